@@ -1,15 +1,9 @@
 #ifndef COMMON_CLOCK_H
 #define COMMON_CLOCK_H
 
-#include <stdlib.h>
-#include <time.h>
+#include "base/clock.h"
 
-static inline double clock_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+#include <stdlib.h>
 
 static inline int compare_times(const void *a, const void *b)
 {

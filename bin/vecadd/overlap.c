@@ -8,6 +8,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Only the last part's download is left over at the end, so more parts hide more of it. */
 enum { PARTS = 8, PART_ALIGNMENT = 1024 };
@@ -27,21 +28,16 @@ struct part {
     struct addition addition;
 };
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static struct part part_of(const struct overlap *overlap, size_t index)
 {
     const struct addition *whole = overlap->whole;
     size_t length = (whole->count / PARTS / PART_ALIGNMENT + 1) * PART_ALIGNMENT;
-    size_t first = smaller(index * length, whole->count), size = element_size(whole->element);
+    size_t first = MIN(index * length, whole->count), size = element_size(whole->element);
     struct part part = {.offset = first * size, .addition = *whole};
     part.addition.a = (const char *)whole->a + part.offset;
     part.addition.b = (const char *)whole->b + part.offset;
     part.addition.c = (char *)whole->c + part.offset;
-    part.addition.count = smaller(length, whole->count - first);
+    part.addition.count = MIN(length, whole->count - first);
     part.addition.stream = overlap->streams[index];
     part.bytes = part.addition.count * size;
     return part;
@@ -52,17 +48,10 @@ static void note(struct overlap *overlap, int code)
     atomic_compare_exchange_strong(&overlap->first_failure, &(int){0}, code);
 }
 
-static int upload(const void *device, const void *host, const struct part *part)
-{
-    return cuvet_memcpy_async((void *)device, (const char *)host + part->offset, part->bytes,
-                              CUVET_HOST_TO_DEVICE, part->addition.stream);
-}
-
 static int upload_and_add(const struct overlap *overlap, const struct part *part)
 {
-    int code = upload(part->addition.a, overlap->host->a, part);
-    if (!code)
-        code = upload(part->addition.b, overlap->host->b, part);
+    int code = cuvet_memcpy_async((void *)part->addition.b, (char *)overlap->host->b + part->offset,
+                                  part->bytes, CUVET_HOST_TO_DEVICE, part->addition.stream);
     return code ? code : cuvet_check_launch(launch_tuned_add(&part->addition));
 }
 
@@ -100,6 +89,10 @@ static void run_both_directions(struct overlap *overlap)
 int overlap_add(int device, const struct vectors *host, const struct addition *whole)
 {
     struct overlap overlap = {.device = device, .host = host, .whole = whole};
+    /* Half of the uploads have no download to hide, and one long copy is the faster for them. */
+    note(&overlap,
+         cuvet_upload((void *)whole->a, host->a, whole->count * element_size(whole->element)));
+    note(&overlap, cuvet_synchronize());
     for (size_t i = 0; i < PARTS && !overlap.first_failure; i++)
         note(&overlap, cudaStreamCreateWithFlags(&overlap.streams[i], cudaStreamNonBlocking));
     if (!overlap.first_failure)

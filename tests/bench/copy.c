@@ -4,6 +4,9 @@
  *   copy first up|down  the ratio for this process's first copy
  *   copy sizes CORES    CSV for each size, held to that many cores (0 for all)
  *   copy cold CORES     the same for 256 KiB to 32 MiB that are never in the cache
+ *   copy written CORES  the same, of data that this thread has just written
+ *   copy paused CORES   the same as cold, with 2 ms of sleep before each copy
+ *   copy busy           the whole time of many copies, while every other core has work
  *   copy stream         1 GiB on a stream, against cuvet_memcpy
  *   copy pinning        cuvet_malloc_host against cudaMallocHost, and a copy from each
  */
@@ -14,9 +17,11 @@
 #include "cuvet.h"
 #include "support/random.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_RUNS = 1001 };
 static const size_t gibibyte = (size_t)1 << 30;
@@ -116,7 +121,7 @@ static void sizes(int cores)
     for (int pinned = 0; pinned <= (buffers.pinned != NULL); pinned++)
         /* Each power of two where staging begins, and every other one elsewhere. */
         for (size_t bytes = 4096; bytes <= largest;
-             bytes *= bytes >= 4 << 20 && bytes < 64 << 20 ? 2 : 4)
+             bytes *= bytes >= 1 << 20 && bytes < 64 << 20 ? 2 : 4)
             for (int up = 1; up >= 0; up--) {
                 size_t runs = (256 << 20) / bytes + (bytes == largest    ? 3
                                                      : bytes == gibibyte ? 7
@@ -131,30 +136,73 @@ static void sizes(int cores)
     free(buffers.pageable);
 }
 
-/* Each copy takes the next stretch of a buffer that is far larger than any cache. */
-static void cold(int cores)
+static void prepare(const char *mode, char *host, size_t bytes)
 {
-    static double ratios[2][MOST_RUNS];
+    if (strcmp(mode, "paused") == 0)
+        usleep(2000);
+    else if (strcmp(mode, "written") == 0)
+        for (size_t i = 0; i < bytes; i += 64)
+            host[i]++;
+}
+
+/* The next stretch of a buffer that is far larger than any cache. */
+static size_t next_stretch(size_t bytes)
+{
+    static size_t end;
+    end = end + bytes > gibibyte ? bytes : end + bytes;
+    return end - bytes;
+}
+
+static void repeated(const char *mode, int cores)
+{
+    enum { RUNS = 75 };
+    double ratios[2][RUNS];
     struct buffers buffers = allocate(gibibyte, gibibyte);
     hold_to(cores);
-    size_t offset = 0;
     for (size_t bytes = 256 << 10; bytes <= 32 << 20; bytes *= 2)
         for (int up = 1; up >= 0; up--) {
-            const int runs = 101;
-            for (int run = 0; run < runs; run++) {
+            for (int run = 0; run < RUNS; run++) {
                 double times[3];
                 for (int turn = 0; turn < 3; turn++) {
                     int who = (run + turn) % 3;
-                    offset = offset + 2 * bytes > gibibyte ? 0 : offset + bytes;
-                    char *host = (who == 2 ? buffers.pinned : buffers.pageable) + offset;
+                    char *host =
+                        (who == 2 ? buffers.pinned : buffers.pageable) + next_stretch(bytes);
+                    prepare(mode, host, bytes);
                     times[who] = time_copy(who == 0, up, host, buffers.device, bytes);
                 }
                 ratios[0][run] = times[1] / times[0];
                 ratios[1][run] = times[2] / times[0];
             }
-            printf("%5zu KiB %-4s not in cache, %d cores: %.2f times cudaMemcpy, %.2f of pinned\n",
-                   bytes >> 10, directions[up], resources_cores(), median_time(ratios[0], runs),
-                   median_time(ratios[1], runs));
+            printf("%5zu KiB %-4s %s, %d cores: %.2f times cudaMemcpy, %.2f of pinned\n",
+                   bytes >> 10, directions[up], mode, resources_cores(),
+                   median_time(ratios[0], RUNS), median_time(ratios[1], RUNS));
+        }
+    free(buffers.pageable);
+}
+
+static void *spin(void *unused)
+{
+    for (;;)
+        clock_seconds();
+    return unused;
+}
+
+/* A median would hide the rare copy that waits for a core. */
+static void busy(void)
+{
+    struct buffers buffers = allocate(gibibyte, 0);
+    for (int i = resources_cores(); i > 1; i--) {
+        pthread_t thread;
+        CUVET_CHECK(pthread_create(&thread, NULL, spin, NULL) ? cudaErrorOperatingSystem : 0);
+    }
+    for (size_t bytes = 1 << 20; bytes <= 64 << 20; bytes *= 4)
+        for (int up = 1; up >= 0; up--) {
+            double totals[2] = {0};
+            for (size_t run = 0; run < 4 * gibibyte / bytes; run++)
+                totals[run % 2] += time_copy(run % 2, up, buffers.pageable + next_stretch(bytes),
+                                             buffers.device, bytes);
+            printf("%5zu KiB %-4s on busy cores: %.2f times cudaMemcpy\n", bytes >> 10,
+                   directions[up], totals[0] / totals[1]);
         }
     free(buffers.pageable);
 }
@@ -209,8 +257,10 @@ int main(int argc, char **argv)
         first(strcmp(argv[2], "up") == 0);
     else if (argc == 3 && strcmp(argv[1], "sizes") == 0)
         sizes((int)strtol(argv[2], NULL, 10));
-    else if (argc == 3 && strcmp(argv[1], "cold") == 0)
-        cold((int)strtol(argv[2], NULL, 10));
+    else if (argc == 3)
+        repeated(argv[1], (int)strtol(argv[2], NULL, 10));
+    else if (argc == 2 && strcmp(argv[1], "busy") == 0)
+        busy();
     else if (argc == 2 && strcmp(argv[1], "stream") == 0)
         on_stream();
     else if (argc == 2 && strcmp(argv[1], "pinning") == 0)

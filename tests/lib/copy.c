@@ -129,6 +129,17 @@ START_TEST(is_exact_for_any_size_and_alignment)
         copies_exactly(awkward[_i].size, awkward[_i].host_offset, awkward[_i].device_offset, _i));
 }
 
+/* Each starts at another place in the ring. With no count given, a large machine stages most. */
+START_TEST(is_exact_in_a_run_of_smaller_copies)
+{
+    setenv("CUVET_COPY_THREADS", _i ? "3" : "", 1);
+    uint64_t seed = 1;
+    for (int i = 0; i < 24; i++) {
+        size_t size = MIB + random_next(&seed) % (i % 6 ? 2 * MIB : 12 * MIB);
+        ck_assert_msg(copies_exactly(size, i, size % 64, i), "%zu bytes", size);
+    }
+}
+
 static void *copy_on_a_thread(void *seed)
 {
     return copies_exactly(17 * MIB, 1, 2, *(int *)seed) ? seed : NULL;
@@ -185,6 +196,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, passes_through_every_kind_of_memory, 0, 2);
     tcase_add_loop_test(tests, is_exact_for_any_size_and_alignment, 0,
                         sizeof awkward / sizeof *awkward);
+    tcase_add_loop_test(tests, is_exact_in_a_run_of_smaller_copies, 0, 2);
     tcase_add_test(tests, serves_concurrent_callers);
     tcase_add_test(tests, survives_resets_and_changes_of_device);
     tcase_add_test(tests, a_forked_child_gets_error_3);

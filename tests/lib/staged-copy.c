@@ -1,4 +1,5 @@
 /* What only a stand-in can show: which path a copy took, and what it does when a step fails. */
+#include "api/helpers.h"
 #include "helpers.h"
 #include "standin/runtime.h"
 
@@ -6,6 +7,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 #define SIZE (16 * MIB)
@@ -13,11 +15,19 @@
 static int threads_allowed = 1000, threads_made;
 static bool refuses_mapping, a_thread_took_signals;
 static char *host, *device;
+/* Where these are set, the machine has 16 cores, and the clock moves only by this at each reading.
+ */
+static bool is_large_machine;
+static long tick_nanoseconds;
 
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 int __wrap_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 void *__real_mmap(void *, size_t, int, int, int, off_t);
 void *__wrap_mmap(void *, size_t, int, int, int, off_t);
+int __real_sched_getaffinity(pid_t, size_t, cpu_set_t *);
+int __wrap_sched_getaffinity(pid_t, size_t, cpu_set_t *);
+int __real_clock_gettime(clockid_t, struct timespec *);
+int __wrap_clock_gettime(clockid_t, struct timespec *);
 
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *argument)
@@ -35,6 +45,24 @@ void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int fd
 {
     return refuses_mapping ? MAP_FAILED
                            : __real_mmap(address, bytes, protection, flags, fd, offset);
+}
+
+int __wrap_sched_getaffinity(pid_t process, size_t size, cpu_set_t *cores)
+{
+    int result = __real_sched_getaffinity(process, size, cores);
+    for (int cpu = 0; is_large_machine && cpu < 16; cpu++)
+        CPU_SET_S(cpu, size, cores);
+    return result;
+}
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
+{
+    static atomic_long nanoseconds;
+    if (!tick_nanoseconds || clock != CLOCK_MONOTONIC)
+        return __real_clock_gettime(clock, time);
+    long now = nanoseconds += tick_nanoseconds;
+    *time = (struct timespec){1000 + now / 1000000000, now % 1000000000};
+    return 0;
 }
 
 static void set_up(void)
@@ -86,6 +114,29 @@ START_TEST(uses_only_the_cores_that_it_was_given)
     assert_ok(cuvet_upload(device_bytes(4 * SIZE), large, 4 * SIZE));
     ck_assert_int_lt(threads_made, _i);
     free(large);
+}
+
+static bool small_upload_is_staged(void)
+{
+    int before = standin_counts().pinned_copies;
+    assert_ok(cuvet_upload(device, host, MIB));
+    return standin_counts().pinned_copies > before;
+}
+
+START_TEST(repeated_small_uploads_are_staged_unless_cached_or_stalled)
+{
+    unsetenv("CUVET_COPY_THREADS");
+    is_large_machine = true;
+    /* A cgroup's quota still counts. */
+    bool has_cores = helpers_usable_cores() >= 4;
+    tick_nanoseconds = 2000;
+    for (int i = 0; i < 10; i++)
+        ck_assert_int_eq(small_upload_is_staged(), has_cores && i >= 8);
+    tick_nanoseconds = 100;
+    ck_assert(!small_upload_is_staged());
+    tick_nanoseconds = 5000000;
+    ck_assert_int_eq(small_upload_is_staged(), has_cores);
+    ck_assert(!small_upload_is_staged());
 }
 
 START_TEST(falls_back_without_pinned_memory)
@@ -198,6 +249,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, stages_with_the_threads_asked_for);
     tcase_add_test(tests, zero_threads_turns_it_off);
     tcase_add_loop_test(tests, uses_only_the_cores_that_it_was_given, 1, 3);
+    tcase_add_test(tests, repeated_small_uploads_are_staged_unless_cached_or_stalled);
     tcase_add_test(tests, falls_back_without_pinned_memory);
     tcase_add_test(tests, falls_back_without_threads);
     tcase_add_loop_test(tests, is_right_whichever_call_fails, 0, 2);

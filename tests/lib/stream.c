@@ -86,6 +86,20 @@ START_TEST(nothing_waits_with_pinned_memory)
     cuvet_timer_free(timer);
 }
 
+START_TEST(freeing_pinned_memory_waits_for_its_copies)
+{
+    char *host = pinned_bytes(40), *device = device_bytes(40), back[40];
+    cudaStream_t stream = new_stream(cudaStreamNonBlocking);
+    atomic_bool has_finished = false;
+    memset(host, 7, 40);
+    assert_ok(cudaLaunchHostFunc(stream, dawdle, &has_finished));
+    assert_ok(cuvet_memcpy_async(device, host, 40, CUVET_HOST_TO_DEVICE, stream));
+    assert_ok(cuvet_free_host(host));
+    ck_assert(has_finished);
+    assert_ok(cuvet_download(back, device, 40));
+    ck_assert(all_are(back, 40, 7));
+}
+
 START_TEST(mistakes_are_named_before_anything_is_queued)
 {
     char host[41] = "", *device = device_bytes(40);
@@ -192,6 +206,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_download_follows_earlier_work_on_its_stream, 0, 2);
     tcase_add_loop_test(tests, an_upload_keeps_its_place_and_frees_a_pageable_buffer, 0, 2);
     tcase_add_loop_test(tests, nothing_waits_with_pinned_memory, 0, 2);
+    tcase_add_test(tests, freeing_pinned_memory_waits_for_its_copies);
     tcase_add_test(tests, mistakes_are_named_before_anything_is_queued);
     tcase_add_test(tests, a_timer_is_read_only_after_its_stop);
     tcase_add_loop_test(tests, a_graph_holds_each_call_and_reads_the_callers_buffer_anew, 0, 4);

@@ -23,8 +23,8 @@ struct copy {
 static bool copy_small(const struct copy *copy)
 {
     bool is_upload = copy->kind == CUVET_HOST_TO_DEVICE;
-    if (copy->is_async || staging_may_suit(copy->bytes) || !copy->destination || !copy->source ||
-        (!is_upload && copy->kind != CUVET_DEVICE_TO_HOST) || guard_is_on())
+    if (copy->is_async || copy->bytes >= PLAN_SMALLEST_BYTES || !copy->destination ||
+        !copy->source || (!is_upload && copy->kind != CUVET_DEVICE_TO_HOST) || guard_is_on())
         return false;
     return region_is_device(is_upload ? copy->destination : copy->source) &&
            driver_copy(copy->destination, copy->source, copy->bytes, is_upload) == 0;
@@ -47,11 +47,10 @@ static bool copy_staged(const struct copy *copy, const struct region *to, const 
         .device = is_upload ? copy->destination : (char *)copy->source,
         .bytes = copy->bytes,
         .is_upload = is_upload,
+        .is_async = copy->is_async,
         .stream = copy->stream,
     };
-    /* A copy on a stream follows that stream alone. cudaMemcpy also waits for the memory's GPU. */
-    const struct region *owner = is_upload ? to : from;
-    return (is_upload || is_download) && staged_copy(&transfer, copy->is_async ? NULL : owner);
+    return (is_upload || is_download) && staged_copy(&transfer, is_upload ? to : from);
 }
 
 static int make_copy(const struct copy *copy)

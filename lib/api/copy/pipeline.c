@@ -7,25 +7,29 @@
 #include "pipeline.h"
 
 #include "api/helpers.h"
-#include "uncached.h"
+#include "base/clock.h"
+#include "cache.h"
 
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     FEWEST_SLOTS = 4,
     MOST_SLOTS = 16,
-    LARGEST_CHUNK = PIPELINE_RING_BYTES / FEWEST_SLOTS,
-    PIECE_BYTES = 256 << 10,
     FEWEST_CHUNKS = 16,
+    LARGEST_CHUNK = PIPELINE_RING_BYTES / FEWEST_SLOTS,
+    SMALLEST_CHUNK = 512 << 10,
+    MOST_PIECES_IN_CHUNK = 32,
+    SMALLEST_PIECE = 64 << 10,
 };
 
 /* Padded, so that the counters that threads contend for share no cache line. */
 struct pipeline { // NOLINT(clang-analyzer-optin.performance.Padding)
     char *host, *device, *ring;
-    size_t bytes, chunk_bytes, chunks, slots;
-    bool is_upload;
+    size_t bytes, chunk_bytes, piece_bytes, chunks, slots, ring_start;
+    bool is_upload, fills_ring_through_cache;
     cudaStream_t stream;
 
     /* The calling thread's: how many chunks have passed each stage. */
@@ -39,11 +43,6 @@ struct pipeline { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Alignas(64) atomic_size_t slot_bytes_copied[MOST_SLOTS];
 };
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t slot_of(const struct pipeline *p, size_t chunk)
 {
     return chunk & (p->slots - 1); /* a power of two */
@@ -51,12 +50,12 @@ static size_t slot_of(const struct pipeline *p, size_t chunk)
 
 static char *staging_for(const struct pipeline *p, size_t offset)
 {
-    return p->ring + slot_of(p, offset / p->chunk_bytes) * p->chunk_bytes + offset % p->chunk_bytes;
+    return p->ring + (p->ring_start + offset) % PIPELINE_RING_BYTES;
 }
 
 static size_t chunk_length(const struct pipeline *p, size_t chunk)
 {
-    return smaller(p->chunk_bytes, p->bytes - chunk * p->chunk_bytes);
+    return MIN(p->chunk_bytes, p->bytes - chunk * p->chunk_bytes);
 }
 
 /* Returns false if no piece is open just now. */
@@ -66,14 +65,15 @@ static bool copy_piece(struct pipeline *p)
     do {
         if (offset >= p->open_until)
             return false;
-    } while (!atomic_compare_exchange_weak(&p->claimed_until, &offset, offset + PIECE_BYTES));
+    } while (!atomic_compare_exchange_weak(&p->claimed_until, &offset, offset + p->piece_bytes));
 
-    size_t length = smaller(PIECE_BYTES, p->bytes - offset);
-    /* The ring stays in the cache, where the bus reads it; the caller's buffer would not fit. */
-    if (p->is_upload)
+    size_t length = MIN(p->piece_bytes, p->bytes - offset);
+    if (!p->is_upload)
+        copy_uncached(p->host + offset, staging_for(p, offset), length);
+    else if (p->fills_ring_through_cache)
         memcpy(staging_for(p, offset), p->host + offset, length);
     else
-        copy_uncached(p->host + offset, staging_for(p, offset), length);
+        copy_uncached(staging_for(p, offset), p->host + offset, length);
     p->slot_bytes_copied[slot_of(p, offset / p->chunk_bytes)] += length;
     return true;
 }
@@ -95,7 +95,7 @@ static void collect_copied_chunks(struct pipeline *p)
 
 static bool queue_transfers(struct pipeline *p)
 {
-    size_t limit = smaller(p->is_upload ? p->copied : p->copied + p->slots, p->chunks);
+    size_t limit = p->is_upload ? p->copied : MIN(p->copied + p->slots, p->chunks);
     for (; p->queued < limit; p->queued++) {
         size_t offset = p->queued * p->chunk_bytes, length = chunk_length(p, p->queued);
         char *device = p->device + offset, *staging = staging_for(p, offset);
@@ -116,7 +116,7 @@ static bool collect_transfers(struct pipeline *p)
            (code = cudaEventQuery(p->transfer_done[slot_of(p, p->transferred)])) == cudaSuccess)
         p->transferred++;
     size_t open_chunks = p->is_upload ? p->transferred + p->slots : p->transferred;
-    p->open_until = smaller(open_chunks * p->chunk_bytes, p->bytes);
+    p->open_until = MIN(open_chunks * p->chunk_bytes, p->bytes);
     return code == cudaSuccess || code == cudaErrorNotReady;
 }
 
@@ -132,12 +132,13 @@ static bool drive(struct pipeline *p)
     return true;
 }
 
-static bool run(struct pipeline *p, int threads)
+static bool run(struct pipeline *p, int threads, double *seconds)
 {
     /* Earlier work may still be using the caller's buffer, and the helpers must not spin on it. */
     if (cudaEventRecord(p->transfer_done[0], p->stream) ||
         cudaEventSynchronize(p->transfer_done[0]))
         return false;
+    double start = clock_seconds();
     bool copied = queue_transfers(p) && collect_transfers(p);
     if (copied) {
         struct task task = {.work = work, .argument = p};
@@ -147,33 +148,41 @@ static bool run(struct pipeline *p, int threads)
     }
     if (!copied)
         cudaStreamSynchronize(p->stream);
+    *seconds = clock_seconds() - start;
     return copied;
 }
 
-bool pipeline_copy(const struct transfer *transfer, char *ring, int threads)
+/* All sizes are powers of two, so that no chunk or piece straddles another or the ring's end. */
+static void cut_up(struct pipeline *p, struct ring *ring)
 {
-    size_t bytes = transfer->bytes;
+    p->chunk_bytes = LARGEST_CHUNK;
+    while (p->chunk_bytes > SMALLEST_CHUNK && p->bytes / p->chunk_bytes < FEWEST_CHUNKS)
+        p->chunk_bytes /= 2;
+    p->piece_bytes = MAX(p->chunk_bytes / MOST_PIECES_IN_CHUNK, SMALLEST_PIECE);
+    p->chunks = (p->bytes + p->chunk_bytes - 1) / p->chunk_bytes;
+    p->slots = MIN(MOST_SLOTS, PIPELINE_RING_BYTES / p->chunk_bytes);
+    p->ring_start = (ring->next + p->chunk_bytes - 1) / p->chunk_bytes * p->chunk_bytes;
+    ring->next = (p->ring_start + p->bytes) % PIPELINE_RING_BYTES;
+}
+
+bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan, struct ring *ring)
+{
     struct pipeline p = {
         .host = transfer->host,
         .device = transfer->device,
-        .ring = ring,
-        .bytes = bytes,
-        .chunk_bytes = LARGEST_CHUNK,
-        .slots = FEWEST_SLOTS,
+        .ring = ring->memory,
+        .bytes = transfer->bytes,
         .is_upload = transfer->is_upload,
+        .fills_ring_through_cache = plan->fills_ring_through_cache,
         .stream = transfer->stream,
     };
-    while (p.chunk_bytes > PIECE_BYTES && bytes / p.chunk_bytes < FEWEST_CHUNKS) {
-        p.chunk_bytes /= 2;
-        p.slots = smaller(MOST_SLOTS, 2 * p.slots);
-    }
-    p.chunks = (bytes + p.chunk_bytes - 1) / p.chunk_bytes;
+    cut_up(&p, ring);
 
-    size_t events = 0;
-    while (events < p.slots &&
+    size_t events = 0, wanted = MIN(p.slots, p.chunks);
+    while (events < wanted &&
            cudaEventCreateWithFlags(&p.transfer_done[events], cudaEventDisableTiming) == 0)
         events++;
-    bool copied = events == p.slots && run(&p, threads);
+    bool copied = events == wanted && run(&p, plan->threads, &ring->seconds);
     while (events > 0)
         cudaEventDestroy(p.transfer_done[--events]);
     return copied;

@@ -1,7 +1,8 @@
-/* One staged copy: threads move data between the caller's memory and a ring, as the GPU drains it.
- */
+/* One staged copy: threads move data between the caller's memory and a ring of pinned memory. */
 #ifndef API_COPY_PIPELINE_H
 #define API_COPY_PIPELINE_H
+
+#include "plan.h"
 
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
@@ -9,17 +10,26 @@
 
 enum { PIPELINE_RING_BYTES = 32 << 20 };
 
+struct ring {
+    char *memory;
+    /* Each copy starts where the last one ended, since the bus is slow to write to cached lines. */
+    size_t next;
+    /* How long the last copy took, once earlier work was out of its way. */
+    double seconds;
+};
+
 struct transfer {
     char *host, *device;
     size_t bytes;
-    bool is_upload;
+    bool is_upload, is_async;
     cudaStream_t stream;
 };
 
 /*
- * The ring must be pinned. threads counts the caller. Whether or not it succeeds, no helper is at
- * work for it, and no event or transfer of its own is left, when it returns.
+ * The ring must be pinned. Whether or not it succeeds, no helper is at work for it, and no event or
+ * transfer of its own is left, when it returns.
  */
-bool pipeline_copy(const struct transfer *transfer, char *ring, int threads);
+bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan,
+                   struct ring *ring);
 
 #endif

@@ -1,28 +1,16 @@
-/* Whether to stage a copy, with how many threads, and the pinned memory for it. */
+/* Gives a copy what staging it needs: a plan, a pinned ring, and the right GPU. */
 #include "staged.h"
 
 #include "api/capture.h"
 #include "api/helpers.h"
 #include "api/pinned.h"
+#include "base/clock.h"
 #include "base/text.h"
+#include "cache.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-
-/* Chosen by measurement: see docs/benchmarks.md. */
-enum {
-    SMALLEST_BYTES = 16 << 20,
-    DEFAULT_THREADS = 12,
-    BYTES_PER_THREAD = 2 << 20,
-    /* With few threads the gain is small, so the copy must be longer to pay for them. */
-    SMALLEST_BYTES_TIMES_THREADS = 64 << 20,
-    /* Pinning a ring takes as long as copying about this much the plain way. */
-    BYTES_THAT_PAY_FOR_RING = 64 << 20,
-};
-
-/* The limits of CUVET_COPY_THREADS. */
-enum { MOST_REQUESTED_THREADS = 64, SMALLEST_REQUESTED_BYTES = 1 << 20 };
 
 /*
  * Two copies can be staged at once, as the bus carries both ways. A lane is only ever
@@ -30,9 +18,9 @@ enum { MOST_REQUESTED_THREADS = 64, SMALLEST_REQUESTED_BYTES = 1 << 20 };
  */
 static struct lane {
     atomic_bool is_taken;
-    char *ring;
+    struct ring ring;
 } lanes[2];
-static atomic_size_t bytes_offered;
+static struct copy_history history;
 
 /* The number in CUVET_COPY_THREADS, or -1 if it holds none. */
 static long requested_threads(void)
@@ -46,31 +34,22 @@ static long requested_threads(void)
     return end == number || *end ? -1 : threads;
 }
 
-bool staging_may_suit(size_t bytes)
+static struct copy_plan make_plan(const struct transfer *transfer)
 {
-    return bytes >= SMALLEST_BYTES ||
-           (bytes >= SMALLEST_REQUESTED_BYTES && requested_threads() > 0);
-}
-
-static int thread_count(size_t bytes, bool is_upload)
-{
-    long threads = requested_threads();
-    if (threads >= 0)
-        return threads < MOST_REQUESTED_THREADS ? (int)threads : MOST_REQUESTED_THREADS;
-    if (atomic_fetch_add(&bytes_offered, bytes) + bytes < BYTES_THAT_PAY_FOR_RING)
-        return 0;
-    threads = helpers_usable_cores();
     /* Helpers poll, so two copies must not have more of them than there are cores. */
-    if (lanes[0].is_taken && lanes[1].is_taken)
-        threads /= 2;
-    if (threads > DEFAULT_THREADS)
-        threads = DEFAULT_THREADS;
-    if ((size_t)threads > bytes / BYTES_PER_THREAD)
-        threads = (long)(bytes / BYTES_PER_THREAD);
-    /* The driver stages too: about as fast as one thread of ours going up, and two coming down. */
-    return threads > (is_upload ? 1 : 2) && bytes * threads >= SMALLEST_BYTES_TIMES_THREADS
-               ? (int)threads
-               : 0;
+    int copies = lanes[0].is_taken && lanes[1].is_taken ? 2 : 1;
+    const struct copy_conditions conditions = {
+        .bytes = transfer->bytes,
+        .is_upload = transfer->is_upload,
+        .is_async = transfer->is_async,
+        .cores = helpers_usable_cores() / copies,
+        .requested_threads = requested_threads(),
+        .now = clock_seconds(),
+    };
+    struct copy_plan plan = plan_copy(&history, &conditions);
+    if (plan.threads && plan.needs_uncached_source && seems_cached(transfer->host, transfer->bytes))
+        plan.threads = 0;
+    return plan;
 }
 
 /* Always the first that is free, so that a program with one copy at a time pins one ring. */
@@ -82,52 +61,56 @@ static struct lane *take_lane(void)
     return NULL;
 }
 
-static bool pin_ring(struct lane *lane, int threads)
+static bool pin_ring(struct ring *ring, int threads)
 {
-    if (!lane->ring && !(lane->ring = pinned_map(PIPELINE_RING_BYTES, threads)))
+    if (!ring->memory && !(ring->memory = pinned_map(PIPELINE_RING_BYTES, threads)))
         return false;
     /* A cudaDeviceReset unpins it without notice. */
     struct region region;
-    if (region_of(lane->ring, &region) != 0)
+    if (region_of(ring->memory, &region) != 0)
         return false;
     return region.kind == REGION_PINNED ||
-           cudaHostRegister(lane->ring, PIPELINE_RING_BYTES, cudaHostRegisterPortable) == 0;
+           cudaHostRegister(ring->memory, PIPELINE_RING_BYTES, cudaHostRegisterPortable) == 0;
 }
 
 /* The default stream of the memory's own GPU carries the copy, once this GPU's has drained. */
 static bool stage_for_other_gpu(const struct transfer *transfer, const struct region *owner,
-                                char *ring, int threads)
+                                const struct copy_plan *plan, struct ring *ring)
 {
     if (cudaStreamSynchronize(NULL) != cudaSuccess || !region_enter(owner))
         return false;
-    bool copied = !capture_holds(NULL) && pipeline_copy(transfer, ring, threads);
+    bool copied = !capture_holds(NULL) && pipeline_copy(transfer, plan, ring);
     region_leave();
     return copied;
 }
 
-static bool stage(const struct transfer *transfer, const struct region *owner, struct lane *lane)
+static bool stage(const struct transfer *transfer, const struct region *owner, struct ring *ring)
 {
-    int threads = thread_count(transfer->bytes, transfer->is_upload);
+    const struct copy_plan plan = make_plan(transfer);
     /* A graph must hold the caller's own buffer, which it reads anew at each launch. */
-    if (threads == 0 || capture_holds(transfer->stream))
+    if (plan.threads == 0 || capture_holds(transfer->stream))
         return false;
     CAPTURE_RELAXED(mode);
-    if (!mode.is_relaxed || !pin_ring(lane, threads))
+    if (!mode.is_relaxed || !pin_ring(ring, plan.threads))
         return false;
-    if (owner && !region_is_current(owner))
-        return stage_for_other_gpu(transfer, owner, lane->ring, threads);
-    return pipeline_copy(transfer, lane->ring, threads);
+    /* A copy on a stream follows that stream alone. cudaMemcpy also waits for the memory's GPU. */
+    bool copied = transfer->is_async || region_is_current(owner)
+                      ? pipeline_copy(transfer, &plan, ring)
+                      : stage_for_other_gpu(transfer, owner, &plan, ring);
+    if (copied)
+        plan_review(&history, transfer->bytes, ring->seconds, clock_seconds());
+    return copied;
 }
 
 bool staged_copy(const struct transfer *transfer, const struct region *owner)
 {
-    struct lane *lane = staging_may_suit(transfer->bytes) ? take_lane() : NULL;
+    struct lane *lane = transfer->bytes >= PLAN_SMALLEST_BYTES ? take_lane() : NULL;
     if (!lane)
         return false;
     /* Cancelled midway, this thread would keep the lane and leave its helpers on a dead stack. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    bool copied = stage(transfer, owner, lane);
+    bool copied = stage(transfer, owner, &lane->ring);
     lane->is_taken = false;
     pthread_setcancelstate(cancel_state, NULL);
     return copied;

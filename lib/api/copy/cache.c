@@ -1,7 +1,24 @@
-#include "uncached.h"
+#include "cache.h"
+
+#include "base/clock.h"
 
 #include <stdint.h>
 #include <string.h>
+
+enum { PROBES = 8 };
+/* A server's caches answer in half of this or less, and its memory takes longer. */
+static const double slowest_cached_read = 80e-9;
+
+bool seems_cached(const char *memory, size_t bytes)
+{
+    /* Each address depends on the byte before, or the CPU would make all the reads at once. */
+    static const volatile size_t zero;
+    double start = clock_seconds();
+    size_t at = bytes / PROBES / 2;
+    for (int i = 0; i < PROBES; i++)
+        at += bytes / PROBES + (((const volatile unsigned char *)memory)[at] & zero);
+    return clock_seconds() - start < PROBES * slowest_cached_read;
+}
 
 #ifdef __SSE2__
 #include <emmintrin.h>

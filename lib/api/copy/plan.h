@@ -1,0 +1,34 @@
+/* Whether staging a copy will pay, and how to do it. Nothing here looks at the machine. */
+#ifndef API_COPY_PLAN_H
+#define API_COPY_PLAN_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { PLAN_SMALLEST_BYTES = 1 << 20 };
+
+/* What earlier copies have taught. It starts as zeros, and threads may share it. */
+struct copy_history {
+    atomic_size_t bytes, repeats;
+    _Atomic double latest_at, paused_until;
+};
+
+struct copy_conditions {
+    size_t bytes;
+    bool is_upload, is_async;
+    size_t cores;
+    long requested_threads; /* negative if the choice is ours */
+    double now;             /* in seconds, as all times here are */
+};
+
+struct copy_plan {
+    int threads; /* counting the caller; 0 leaves the copy to the driver */
+    bool needs_uncached_source, fills_ring_through_cache;
+};
+
+struct copy_plan plan_copy(struct copy_history *history, const struct copy_conditions *copy);
+/* Learns from the time that a staged copy took, not counting its wait for earlier work. */
+void plan_review(struct copy_history *history, size_t bytes, double seconds, double now);
+
+#endif
