@@ -21,7 +21,7 @@ static const char help[] =
     "      --cpu                do the same job without a GPU\n"
     "      --print              list the sums of a[i] = -i and b[i] = i*i (up to 4096)\n"
     "      --threads=N          threads in a block; with --cpu, CPU threads\n"
-    "      --memory=KIND        host memory: pageable (the default) or pinned\n"
+    "      --memory=KIND        host memory: pageable, or pinned (the default with --overlap)\n"
     "      --plain              the textbook way: cudaMemcpy, one element a thread\n"
     "      --overlap            also time the whole job with uploads and downloads at once\n"
     "      --sweep              draw bandwidth against size, from 4 KiB to 1 GiB\n"
@@ -125,8 +125,10 @@ static void refuse_conflicts(const struct options *options)
 struct options read_options(int argc, char **argv)
 {
     struct options options = {.element = ELEMENT_FLOAT, .device = -1};
+    bool has_memory = false;
     for (int option; (option = cli_next_option(argc, argv, table, help)) != -1;) {
         read_value(&options, option, optarg);
+        has_memory |= option == OPTION_MEMORY;
         options.all |= option == OPTION_ALL;
         options.on_cpu |= option == OPTION_CPU;
         options.print |= option == OPTION_PRINT;
@@ -138,6 +140,9 @@ struct options read_options(int argc, char **argv)
     }
     cli_refuse_operands(argc, argv);
     refuse_conflicts(&options);
+    /* Staging both directions at once is bound by the host's memory, and hides what the bus can do.
+     */
+    options.pinned |= options.overlap && !has_memory;
     if (options.device < 0)
         options.device = 0;
     if (options.print && !options.count)

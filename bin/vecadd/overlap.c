@@ -48,10 +48,17 @@ static void note(struct overlap *overlap, int code)
     atomic_compare_exchange_strong(&overlap->first_failure, &(int){0}, code);
 }
 
+static int upload(const void *device, const void *host, const struct part *part)
+{
+    return cuvet_memcpy_async((void *)device, (const char *)host + part->offset, part->bytes,
+                              CUVET_HOST_TO_DEVICE, part->addition.stream);
+}
+
 static int upload_and_add(const struct overlap *overlap, const struct part *part)
 {
-    int code = cuvet_memcpy_async((void *)part->addition.b, (char *)overlap->host->b + part->offset,
-                                  part->bytes, CUVET_HOST_TO_DEVICE, part->addition.stream);
+    int code = upload(part->addition.a, overlap->host->a, part);
+    if (!code)
+        code = upload(part->addition.b, overlap->host->b, part);
     return code ? code : cuvet_check_launch(launch_tuned_add(&part->addition));
 }
 
@@ -89,10 +96,6 @@ static void run_both_directions(struct overlap *overlap)
 int overlap_add(int device, const struct vectors *host, const struct addition *whole)
 {
     struct overlap overlap = {.device = device, .host = host, .whole = whole};
-    /* Half of the uploads have no download to hide, and one long copy is the faster for them. */
-    note(&overlap,
-         cuvet_upload((void *)whole->a, host->a, whole->count * element_size(whole->element)));
-    note(&overlap, cuvet_synchronize());
     for (size_t i = 0; i < PARTS && !overlap.first_failure; i++)
         note(&overlap, cudaStreamCreateWithFlags(&overlap.streams[i], cudaStreamNonBlocking));
     if (!overlap.first_failure)

@@ -39,10 +39,12 @@ for skipped in 0 299999 600000; do
     expect_no_out Verified
 done
 
-for job in '-n 1' '-n 8193 --type=double' '-n 600001 --memory=pinned' '-n 5000003 --type=int -d 1'; do
-    # shellcheck disable=SC2086
-    run env STANDIN_GPUS=2 CUVET_COPY_THREADS=2 "$standin" --overlap --json $job
-    expect_json '[.result, .wrong, .overlapped.ms > 0]' '["ok",0,true]'
+for job in '-n 1' '-n 8193 --type=double' '-n 600001' '-n 5000003 --type=int -d 1'; do
+    for memory in '' pageable; do
+        # shellcheck disable=SC2086
+        run env STANDIN_GPUS=2 CUVET_COPY_THREADS=2 "$standin" ${memory:+--memory=$memory} --overlap --json $job
+        expect_json '[.result, .wrong, .memory, .overlapped.ms > 0]' "[\"ok\",0,\"${memory:-pinned}\",true]"
+    done
 done
 run "$standin" --overlap -n 1000 --csv
 expect_equal "$(awk -F, '{ print NF }' <<<"$out" | xargs)" '16 16'

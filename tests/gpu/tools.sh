@@ -18,7 +18,7 @@ expect_status 1
 
 for job in '-n 1' '-n 3 --type=double' '-n 4099 --type=int' '-n 1000003 --threads=33' \
     '-n 5000001 --type=double --threads=1' '-n 1025 --plain' '-n 9e6 --memory=pinned' '--all' \
-    '--sweep -n 4Mi' '--overlap -n 1' '--overlap -n 100000003' '--overlap --memory=pinned'; do
+    '--sweep -n 4Mi' '--overlap -n 1' '--overlap' '--overlap --memory=pageable -n 100000003'; do
     # shellcheck disable=SC2086
     run cuda-vecadd $job
     expect_status 0
