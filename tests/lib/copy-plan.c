@@ -10,7 +10,7 @@ static double now = 1000;
 
 static struct copy_conditions copy_of(size_t bytes, bool is_upload, int cores)
 {
-    now += 0.001;
+    now += 0.0001;
     return (struct copy_conditions){bytes, is_upload, false, cores, -1, now};
 }
 
@@ -23,7 +23,7 @@ static struct copy_plan plan(size_t bytes, bool is_upload, int cores)
 static int copies_until_staged(void)
 {
     int copies = 0;
-    while (copies < 100000 && !plan(MIB, DOWN, 16).threads)
+    while (copies < 1000000 && !plan(MIB, UP, 16).threads)
         copies++;
     return copies;
 }
@@ -43,6 +43,7 @@ START_TEST(threads_follow_the_size_and_the_cores)
 {
     copies_until_staged();
     size_t bytes = choices[_i].mebibytes * MIB;
+    plan(bytes, choices[_i].is_upload, choices[_i].cores);
     ck_assert_int_eq(plan(bytes, choices[_i].is_upload, choices[_i].cores).threads,
                      choices[_i].threads);
 }
@@ -56,6 +57,17 @@ START_TEST(small_copies_are_staged_only_while_they_keep_coming)
         now += 0.3;
         ck_assert_int_eq(plan(8 * MIB, UP, 16).threads, 0);
     }
+}
+
+START_TEST(a_short_download_is_staged_only_right_after_another)
+{
+    copies_until_staged();
+    for (int i = 0; i < 3; i++) {
+        now += 0.002;
+        ck_assert_int_eq(plan(4 * MIB, DOWN, 16).threads, 8);
+        ck_assert_int_eq(plan(4 * MIB - 1, DOWN, 16).threads, 0);
+    }
+    ck_assert_int_eq(plan(4 * MIB - 1, DOWN, 16).threads, 8);
 }
 
 START_TEST(a_rare_large_copy_is_staged_once_the_ring_pays)
@@ -83,10 +95,10 @@ START_TEST(a_stall_pauses_small_copies_in_proportion)
     ck_assert_int_eq(copies_until_staged(), 0);
     plan_review(&history, 4000000, 0.005, now);
     ck_assert_int_eq(plan(64 * MIB, UP, 16).threads, 8);
-    ck_assert_int_eq((copies_until_staged() + 5) / 10, 12);
+    ck_assert_int_eq((copies_until_staged() + 50) / 100, 12);
     /* A process that was stopped for an hour. */
     plan_review(&history, MIB, 3600, now);
-    ck_assert_int_eq((copies_until_staged() + 5) / 10, 1000);
+    ck_assert_int_eq((copies_until_staged() + 50) / 100, 1000);
 }
 
 START_TEST(the_cache_matters_only_at_both_extremes)
@@ -115,6 +127,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, threads_follow_the_size_and_the_cores, 0,
                         sizeof choices / sizeof *choices);
     tcase_add_test(tests, small_copies_are_staged_only_while_they_keep_coming);
+    tcase_add_test(tests, a_short_download_is_staged_only_right_after_another);
     tcase_add_test(tests, a_rare_large_copy_is_staged_once_the_ring_pays);
     tcase_add_loop_test(tests, a_small_copy_on_a_stream_is_left_to_the_driver, 0, 2);
     tcase_add_test(tests, a_stall_pauses_small_copies_in_proportion);

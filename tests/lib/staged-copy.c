@@ -60,7 +60,7 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
     static atomic_long nanoseconds;
     if (!tick_nanoseconds || clock != CLOCK_MONOTONIC)
         return __real_clock_gettime(clock, time);
-    long now = nanoseconds += tick_nanoseconds;
+    long now = atomic_fetch_add(&nanoseconds, tick_nanoseconds) + tick_nanoseconds;
     *time = (struct timespec){1000 + now / 1000000000, now % 1000000000};
     return 0;
 }

@@ -20,11 +20,11 @@ struct copy {
  * a second runtime would each add 5%. Once the device end is known to be one, the driver itself
  * refuses every mistake that is left, so the rest can wait until it does.
  */
-static bool copy_small(const struct copy *copy)
+static bool copy_by_driver(const struct copy *copy)
 {
     bool is_upload = copy->kind == CUVET_HOST_TO_DEVICE;
-    if (copy->is_async || copy->bytes >= PLAN_SMALLEST_BYTES || !copy->destination ||
-        !copy->source || (!is_upload && copy->kind != CUVET_DEVICE_TO_HOST) || guard_is_on())
+    if (copy->is_async || copy->bytes >= PLAN_LARGE_BYTES || !copy->destination || !copy->source ||
+        (!is_upload && copy->kind != CUVET_DEVICE_TO_HOST) || guard_is_on())
         return false;
     return region_is_device(is_upload ? copy->destination : copy->source) &&
            driver_copy(copy->destination, copy->source, copy->bytes, is_upload) == 0;
@@ -59,7 +59,8 @@ static int make_copy(const struct copy *copy)
         return failure_because(cudaErrorInvalidMemcpyDirection, CAUSE_UNKNOWN_DIRECTION,
                                "Pass a direction such as CUVET_HOST_TO_DEVICE, after the size.",
                                "%d is not a direction of copying", copy->kind);
-    if (!copy->bytes || copy_small(copy))
+    bool is_never_staged = copy->bytes < PLAN_SMALLEST_BYTES;
+    if (!copy->bytes || (is_never_staged && copy_by_driver(copy)))
         return outcome(0);
     struct range to = {"destination", "a copy", copy->destination, copy->bytes, {0}};
     struct range from = {"source", "a copy", copy->source, copy->bytes, {0}};
@@ -69,7 +70,7 @@ static int make_copy(const struct copy *copy)
             latest_cause_is(CAUSE_HOST_POINTER) && unlisted_memory_may_serve(copy->stream);
         return cuda_decides && copy_plainly(copy) == 0 ? outcome(0) : code;
     }
-    if (!copy_staged(copy, &to.region, &from.region))
+    if (!copy_staged(copy, &to.region, &from.region) && (is_never_staged || !copy_by_driver(copy)))
         code = copy_plainly(copy);
     bool is_download = !region_is_on_host(&from.region) && region_is_on_host(&to.region);
     return !code && is_download && !copy->is_async && guard_is_on() ? guard_check_all()

@@ -8,8 +8,6 @@
 enum { USUAL_THREADS = 8, THREADS_THROUGH_CACHE = 12, MOST_REQUESTED_THREADS = 64 };
 
 enum {
-    /* A copy this large pays for starting its threads. */
-    LARGE_BYTES = 16 << 20,
     /* With few threads the gain is small, so the copy must be longer to pay for them. */
     SMALLEST_BYTES_TIMES_THREADS = 64 << 20,
     /* Pinning a ring takes as long as copying about this much the plain way. */
@@ -28,10 +26,13 @@ enum {
     DOWNLOAD_BYTES_PER_THREAD = 256 << 10,
     /* Below this the driver is the faster, if the data is in a cache. */
     SMALLEST_CACHED_UPLOAD_BYTES = 4 << 20,
+    /* Below this the driver is the faster, if the helpers' cores have had time to fall asleep. */
+    SMALLEST_LONE_DOWNLOAD_BYTES = 4 << 20,
 };
 
 /* No driver is slower than this, and no thread needs longer to start or wake on an idle core. */
 static const double slowest_bytes_a_second = 4e9, longest_start = 1e-3;
+static const double longest_light_sleep = 1e-3;
 /* A pause this many times as long as a stall keeps the loss to a few percent. */
 static const double pause_per_stall = 30, longest_pause = 10;
 
@@ -53,8 +54,17 @@ static size_t threads_for_large(const struct copy_conditions *copy)
     return beats_driver && copy->bytes * threads >= SMALLEST_BYTES_TIMES_THREADS ? threads : 0;
 }
 
-static size_t threads_for_small(const struct copy_conditions *copy)
+static bool is_short_lone_download(struct copy_history *history, const struct copy_conditions *copy)
 {
+    return !copy->is_upload && copy->bytes < SMALLEST_LONE_DOWNLOAD_BYTES &&
+           copy->now - atomic_exchange(&history->short_download_at, copy->now) >
+               longest_light_sleep;
+}
+
+static size_t threads_for_small(struct copy_history *history, const struct copy_conditions *copy)
+{
+    if (copy->now < history->paused_until || is_short_lone_download(history, copy))
+        return 0;
     /* A staged copy waits for its stream, which the driver's copy of this size may not. */
     if (copy->is_async || copy->cores < FEWEST_CORES_FOR_SMALL)
         return 0;
@@ -65,10 +75,11 @@ static size_t threads_for_small(const struct copy_conditions *copy)
 static size_t choose_threads(struct copy_history *history, const struct copy_conditions *copy)
 {
     bool is_repeated = note_repeat(history, copy->now);
-    bool ring_pays = (history->bytes += copy->bytes) >= BYTES_THAT_PAY_FOR_RING || is_repeated;
-    if (copy->bytes >= LARGE_BYTES)
+    history->bytes += copy->bytes;
+    bool ring_pays = history->bytes >= BYTES_THAT_PAY_FOR_RING || is_repeated;
+    if (copy->bytes >= PLAN_LARGE_BYTES)
         return ring_pays ? threads_for_large(copy) : 0;
-    return is_repeated && copy->now >= history->paused_until ? threads_for_small(copy) : 0;
+    return is_repeated ? threads_for_small(history, copy) : 0;
 }
 
 struct copy_plan plan_copy(struct copy_history *history, const struct copy_conditions *copy)

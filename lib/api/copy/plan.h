@@ -6,12 +6,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { PLAN_SMALLEST_BYTES = 1 << 20 };
+/* A large copy pays for starting its threads, and a small one needs them to be waiting. */
+enum { PLAN_SMALLEST_BYTES = 1 << 20, PLAN_LARGE_BYTES = 16 << 20 };
 
 /* What earlier copies have taught. It starts as zeros, and threads may share it. */
 struct copy_history {
     atomic_size_t bytes, repeats;
-    _Atomic double latest_at, paused_until;
+    _Atomic double latest_at, short_download_at, paused_until;
 };
 
 struct copy_conditions {

@@ -34,17 +34,30 @@ static long requested_threads(void)
     return end == number || *end ? -1 : threads;
 }
 
+/* Asking Linux each time would show in a copy of 1 MiB. */
+static int usable_cores(size_t bytes, double now)
+{
+    static _Thread_local int cores;
+    static _Thread_local double asked_at;
+    if (!cores || bytes >= PLAN_LARGE_BYTES || now - asked_at > 0.1) {
+        cores = helpers_usable_cores();
+        asked_at = now;
+    }
+    return cores;
+}
+
 static struct copy_plan make_plan(const struct transfer *transfer)
 {
+    double now = clock_seconds();
     /* Helpers poll, so two copies must not have more of them than there are cores. */
     int copies = lanes[0].is_taken && lanes[1].is_taken ? 2 : 1;
     const struct copy_conditions conditions = {
         .bytes = transfer->bytes,
         .is_upload = transfer->is_upload,
         .is_async = transfer->is_async,
-        .cores = helpers_usable_cores() / copies,
+        .cores = usable_cores(transfer->bytes, now) / copies,
         .requested_threads = requested_threads(),
-        .now = clock_seconds(),
+        .now = now,
     };
     struct copy_plan plan = plan_copy(&history, &conditions);
     if (plan.threads && plan.needs_uncached_source && seems_cached(transfer->host, transfer->bytes))
