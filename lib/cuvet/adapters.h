@@ -2,28 +2,37 @@
 #ifndef CUVET_ADAPTERS_H
 #define CUVET_ADAPTERS_H
 
+/* So that the caller's warnings of style do not apply here. */
+#pragma GCC system_header
+
 /* In C++, the allocators take the address of a pointer of any type. */
 #if defined __cplusplus && __cplusplus >= 201103L
 
+/*
+ * To overload cuvet_malloc itself would break programs that take its address or type. So calls go
+ * to a second name for the same symbol, which has the overload. A program's own overloads follow.
+ */
+extern "C" int cuvet_malloc_(void **pointer, size_t count, size_t size) __asm__("cuvet_malloc");
+#define cuvet_malloc(...) cuvet_malloc_(__VA_ARGS__)
+
 extern "C++" {
-struct cuvet_untyped_ {
-    void **operator=(void **pointer) const
+struct cuvet_address_ {
+    template <class Type> cuvet_address_(Type **typed) : untyped((void **)typed)
     {
-        return pointer;
     }
-    template <class Type> void **operator=(Type **pointer) const
-    {
-        return static_cast<void **>(static_cast<void *>(pointer));
-    }
+    void **untyped;
 };
+
+inline int cuvet_malloc_(cuvet_address_ pointer, size_t count, size_t size)
+{
+    return cuvet_malloc_(pointer.untyped, count, size);
 }
 
-/*
- * Overloads would break programs that take a function's address or type. The assignment picks out
- * the first argument, which a macro parameter cannot do if a template's commas are in it.
- */
-#define cuvet_malloc(...) cuvet_malloc(cuvet_untyped_() = __VA_ARGS__)
-#define cuvet_malloc_host(...) cuvet_malloc_host(cuvet_untyped_() = __VA_ARGS__)
+inline int cuvet_malloc_host(cuvet_address_ pointer, size_t count, size_t size)
+{
+    return cuvet_malloc_host(pointer.untyped, count, size);
+}
+}
 
 #endif
 

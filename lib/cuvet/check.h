@@ -91,7 +91,7 @@ template <class Type> struct cuvet_typed_status_ : cuvet_status_ {
 template <class Type> cuvet_typed_status_<Type> cuvet_status_of_(const Type &result)
 {
     cuvet_typed_status_<Type> status;
-    status.code = (int)result;
+    status.code = (int)const_cast<Type &>(result);
     status.api = __is_enum(Type) ? CUVET_API_OTHER : CUVET_API_RUNTIME;
     return status;
 }
@@ -114,9 +114,16 @@ enum cuvet_signed_ { CUVET_SIGNED_ = -1 };
     ((CUVET_IS_(unsigned) | CUVET_IS_(int)) &                                                      \
      !(CUVET_IS_(enum cuvet_unsigned_) | CUVET_IS_(enum cuvet_signed_)))
 
+/* __typeof__ repeats the call's text, and with it any label or warning. */
+#if defined __clang__ || __GNUC__ >= 5
+#define CUVET_TYPE_OF_(call) __auto_type
+#else
+#define CUVET_TYPE_OF_(call) __typeof__((void)0, (call))
+#endif
+
 #define CUVET_IF_TYPE_(type, api) CUVET_IS_(type) ? (api):
 #define CUVET_EVALUATE_(call)                                                                      \
-    const __typeof__((void)0, (call)) cuvet_result_ = (cuvet_error_clear(), (call));               \
+    const CUVET_TYPE_OF_(call) cuvet_result_ = (cuvet_error_clear(), (call));                      \
     const int cuvet_code_ = (int)cuvet_result_;                                                    \
     const int cuvet_api_ =                                                                         \
         !CUVET_IS_ENUM_ ? CUVET_API_RUNTIME : CUVET_EACH_STATUS_(CUVET_IF_TYPE_) CUVET_API_OTHER

@@ -132,6 +132,45 @@ run "$NVCC" -x cu -Werror all-warnings -Wno-deprecated-gpu-targets --default-str
     -I"$top_srcdir/lib" -c program.c
 expect_status 0
 
+# What a program may have built on release 0.1.0's header. Its own cuvet_malloc is the one called.
+cat >program.c <<'END'
+#include <cuvet.h>
+extern "C" int cuvet_malloc(void **, size_t count, size_t size) { return static_cast<int>(count * size); }
+template <class Type> int cuvet_malloc(Type **to, size_t count, size_t size)
+{
+    return cuvet_malloc(reinterpret_cast<void **>(to), count, size) + 1;
+}
+template <class Type> int cuvet_malloc(Type **to, size_t count) { return cuvet_malloc(to, count, sizeof **to); }
+template <class... Types> int forwarded(Types... arguments) { return cuvet_malloc(arguments...); }
+struct status {
+    operator int() { return 0; }
+};
+int main()
+{
+    int *numbers;
+    decltype(&cuvet_malloc) address = cuvet_malloc;
+    CUVET_CHECK(status());
+    return cuvet_malloc(&numbers, 10) + forwarded(nullptr, 2U, 3U) + address(nullptr, 4, 5);
+}
+END
+build c++11 -Weffc++ -Wold-style-cast -DCUDA_API_PER_THREAD_DEFAULT_STREAM
+run ./program
+expect_status 67
+
+cat >program.c <<'END'
+#include <cuvet.h>
+#define RETRIED(call) __extension__({ int code; again: code = call; if (code == 46) goto again; code; })
+int main(void)
+{
+    int code_before = 47;
+    CUVET_CHECK(RETRIED(--code_before) - 45);
+    return 0;
+}
+END
+build c11
+run ./program
+expect_status 0
+
 # These stand in for the library, to show which stream the header passes it.
 cat >program.c <<'END'
 #include <stddef.h>
