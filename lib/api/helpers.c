@@ -43,6 +43,8 @@ static struct task *await_task(void)
 static void *help(void *unused)
 {
     pthread_setname_np(pthread_self(), "cuvet-helper");
+    struct placement placement;
+    placement_read(&placement);
     pthread_mutex_lock(&lock);
     for (struct task *task; (task = await_task());) {
         open_seats--;
@@ -50,6 +52,7 @@ static void *help(void *unused)
         task->seats--;
         task->working++;
         pthread_mutex_unlock(&lock);
+        placement_adopt(&placement, &task->callers_placement);
         task->work(task->argument);
         pthread_mutex_lock(&lock);
         idle_helpers++;
@@ -84,6 +87,7 @@ static int start_helpers(int wanted)
 
 bool helpers_offer(struct task *task, int seats)
 {
+    placement_read(&task->callers_placement);
     pthread_mutex_lock(&lock);
     task->seats = seats;
     task->working = 0;

@@ -2,6 +2,8 @@
 #ifndef API_HELPERS_H
 #define API_HELPERS_H
 
+#include "placement.h"
+
 #include <stdbool.h>
 
 enum { HELPER_IDLE_MILLISECONDS = 250 };
@@ -12,6 +14,7 @@ struct task {
     void *argument;
     int seats, working;
     struct task *next;
+    struct placement callers_placement;
 };
 
 /*

@@ -5,20 +5,25 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/mempolicy.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { HELPERS = 3, PATIENCE_MILLISECONDS = 30000 };
 
-static atomic_int at_work;
+static atomic_int at_work, misplaced;
 
 /* Each helper stays until all have come, so that none can take two seats. */
-static void meet(void *unused)
+static void meet(void *callers_placement)
 {
-    (void)unused;
+    struct placement own, *callers = callers_placement;
+    placement_read(&own);
+    misplaced += !CPU_EQUAL_S(sizeof own.cores, own.cores, callers->cores) ||
+                 own.memory_policy != callers->memory_policy || own.nodes[0] != callers->nodes[0];
     for (at_work++; at_work % HELPERS;)
         usleep(100);
 }
@@ -26,7 +31,9 @@ static void meet(void *unused)
 static void employ_helpers(void)
 {
     int goal = at_work + HELPERS;
-    struct task task = {.work = meet};
+    struct placement placement;
+    placement_read(&placement);
+    struct task task = {.work = meet, .argument = &placement};
     ck_assert(helpers_offer(&task, HELPERS));
     while (at_work < goal)
         usleep(100);
@@ -69,6 +76,19 @@ START_TEST(they_sleep_then_end_and_come_again)
         ck_assert_int_le(count_threads("(cuvet-helper)"), HELPERS);
         await_threads("(cuvet-helper)", 0);
     }
+}
+
+START_TEST(they_follow_the_caller_to_its_cores_and_memory)
+{
+    employ_helpers();
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    /* A container may refuse this, which leaves only the cores to follow. */
+    syscall(SYS_set_mempolicy, (long)MPOL_PREFERRED, &(unsigned long){1}, 64L);
+    employ_helpers();
+    ck_assert_int_eq(misplaced, 0);
 }
 
 START_TEST(a_signal_that_the_program_blocks_stays_pending)
@@ -146,6 +166,7 @@ START_TEST(a_cancelled_thread_finishes_its_copy)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, they_sleep_then_end_and_come_again);
+    tcase_add_test(tests, they_follow_the_caller_to_its_cores_and_memory);
     tcase_add_test(tests, a_signal_that_the_program_blocks_stays_pending);
     tcase_add_exit_test(tests, exit_does_not_wait_for_them, 42);
     tcase_add_test(tests, a_fork_in_the_midst_of_a_copy_hangs_neither_side);
