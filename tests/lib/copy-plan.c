@@ -101,6 +101,14 @@ START_TEST(a_stall_pauses_small_copies_in_proportion)
     ck_assert_int_eq((copies_until_staged() + 50) / 100, 1000);
 }
 
+START_TEST(a_failure_pauses_copies_of_every_size)
+{
+    copies_until_staged();
+    plan_note_failure(&history, now);
+    ck_assert_int_eq(plan(1024 * MIB, UP, 16).threads, 0);
+    ck_assert_int_eq((copies_until_staged() + 50) / 100, 100);
+}
+
 START_TEST(the_cache_matters_only_at_both_extremes)
 {
     copies_until_staged();
@@ -131,6 +139,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rare_large_copy_is_staged_once_the_ring_pays);
     tcase_add_loop_test(tests, a_small_copy_on_a_stream_is_left_to_the_driver, 0, 2);
     tcase_add_test(tests, a_stall_pauses_small_copies_in_proportion);
+    tcase_add_test(tests, a_failure_pauses_copies_of_every_size);
     tcase_add_test(tests, the_cache_matters_only_at_both_extremes);
     tcase_add_loop_test(tests, a_requested_count_overrules_all_but_its_limit, 0, 3);
 }

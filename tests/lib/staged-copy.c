@@ -137,6 +137,8 @@ START_TEST(repeated_small_uploads_are_staged_unless_cached_or_stalled)
     tick_nanoseconds = 5000000;
     ck_assert_int_eq(small_upload_is_staged(), has_cores);
     ck_assert(!small_upload_is_staged());
+    /* Check times the test by the same clock. */
+    tick_nanoseconds = 0;
 }
 
 START_TEST(falls_back_without_pinned_memory)

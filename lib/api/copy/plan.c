@@ -35,6 +35,7 @@ static const double slowest_bytes_a_second = 4e9, longest_start = 1e-3;
 static const double longest_light_sleep = 1e-3;
 /* A pause this many times as long as a stall keeps the loss to a few percent. */
 static const double pause_per_stall = 30, longest_pause = 10;
+static const double pause_after_failure = 1;
 
 /* Whether copies come so often that the helpers would wait from one to the next. */
 static bool note_repeat(struct copy_history *history, double now)
@@ -77,6 +78,8 @@ static size_t choose_threads(struct copy_history *history, const struct copy_con
     bool is_repeated = note_repeat(history, copy->now);
     history->bytes += copy->bytes;
     bool ring_pays = history->bytes >= BYTES_THAT_PAY_FOR_RING || is_repeated;
+    if (copy->now < history->failed_until)
+        return 0;
     if (copy->bytes >= PLAN_LARGE_BYTES)
         return ring_pays ? threads_for_large(copy) : 0;
     return is_repeated ? threads_for_small(history, copy) : 0;
@@ -101,4 +104,9 @@ void plan_review(struct copy_history *history, size_t bytes, double seconds, dou
     double stall = seconds - (double)bytes / slowest_bytes_a_second;
     if (stall > longest_start)
         history->paused_until = now + MIN(stall * pause_per_stall, longest_pause);
+}
+
+void plan_note_failure(struct copy_history *history, double now)
+{
+    history->failed_until = now + pause_after_failure;
 }

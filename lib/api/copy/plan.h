@@ -12,7 +12,7 @@ enum { PLAN_SMALLEST_BYTES = 1 << 20, PLAN_LARGE_BYTES = 16 << 20 };
 /* What earlier copies have taught. It starts as zeros, and threads may share it. */
 struct copy_history {
     atomic_size_t bytes, repeats;
-    _Atomic double latest_at, short_download_at, paused_until;
+    _Atomic double latest_at, short_download_at, paused_until, failed_until;
 };
 
 struct copy_conditions {
@@ -31,5 +31,7 @@ struct copy_plan {
 struct copy_plan plan_copy(struct copy_history *history, const struct copy_conditions *copy);
 /* Learns from the time that a staged copy took, not counting its wait for earlier work. */
 void plan_review(struct copy_history *history, size_t bytes, double seconds, double now);
+/* A limit on threads or pinned memory is likely to hold for the next copy too. */
+void plan_note_failure(struct copy_history *history, double now);
 
 #endif

@@ -49,7 +49,7 @@ static int usable_cores(size_t bytes, double now)
 static struct copy_plan make_plan(const struct transfer *transfer)
 {
     double now = clock_seconds();
-    /* Helpers poll, so two copies must not have more of them than there are cores. */
+    /* Helpers poll, so a second copy asks for only half of the cores. */
     int copies = lanes[0].is_taken && lanes[1].is_taken ? 2 : 1;
     const struct copy_conditions conditions = {
         .bytes = transfer->bytes,
@@ -86,13 +86,24 @@ static bool pin_ring(struct ring *ring, int threads)
            cudaHostRegister(ring->memory, PIPELINE_RING_BYTES, cudaHostRegisterPortable) == 0;
 }
 
+static bool copy_through(struct ring *ring, const struct transfer *transfer,
+                         const struct copy_plan *plan)
+{
+    bool copied = pin_ring(ring, plan->threads) && pipeline_copy(transfer, plan, ring);
+    if (copied)
+        plan_review(&history, transfer->bytes, ring->seconds, clock_seconds());
+    else
+        plan_note_failure(&history, clock_seconds());
+    return copied;
+}
+
 /* The default stream of the memory's own GPU carries the copy, once this GPU's has drained. */
 static bool stage_for_other_gpu(const struct transfer *transfer, const struct region *owner,
                                 const struct copy_plan *plan, struct ring *ring)
 {
     if (cudaStreamSynchronize(NULL) != cudaSuccess || !region_enter(owner))
         return false;
-    bool copied = !capture_holds(NULL) && pipeline_copy(transfer, plan, ring);
+    bool copied = !capture_holds(NULL) && copy_through(ring, transfer, plan);
     region_leave();
     return copied;
 }
@@ -104,15 +115,12 @@ static bool stage(const struct transfer *transfer, const struct region *owner, s
     if (plan.threads == 0 || capture_holds(transfer->stream))
         return false;
     CAPTURE_RELAXED(mode);
-    if (!mode.is_relaxed || !pin_ring(ring, plan.threads))
+    if (!mode.is_relaxed)
         return false;
     /* A copy on a stream follows that stream alone. cudaMemcpy also waits for the memory's GPU. */
-    bool copied = transfer->is_async || region_is_current(owner)
-                      ? pipeline_copy(transfer, &plan, ring)
-                      : stage_for_other_gpu(transfer, owner, &plan, ring);
-    if (copied)
-        plan_review(&history, transfer->bytes, ring->seconds, clock_seconds());
-    return copied;
+    if (transfer->is_async || region_is_current(owner))
+        return copy_through(ring, transfer, &plan);
+    return stage_for_other_gpu(transfer, owner, &plan, ring);
 }
 
 bool staged_copy(const struct transfer *transfer, const struct region *owner)
