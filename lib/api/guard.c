@@ -51,11 +51,18 @@ static char *callers_part(const struct allocation *allocation)
     return allocation->base + GUARD_ZONE_BYTES;
 }
 
+/* On a stream of its own, since using the default one would ruin a capture. */
 static int paint(char *start, int byte, size_t bytes)
 {
-    int code = cudaMemset(start, byte, bytes);
-    /* cudaMemset returns early, and a non-blocking stream would overtake it. */
-    return code ? code : (int)cudaStreamSynchronize(NULL);
+    cudaStream_t stream;
+    int code = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    if (code)
+        return code;
+    code = cudaMemsetAsync(start, byte, bytes, stream);
+    if (!code)
+        code = cudaStreamSynchronize(stream);
+    cudaStreamDestroy(stream);
+    return code;
 }
 
 static int paint_zones(const struct allocation *allocation)

@@ -158,6 +158,9 @@ START_TEST(a_graph_holds_each_call_and_reads_the_callers_buffer_anew)
     assert_ok(cuvet_memcpy_async(out, device, size, CUVET_DEVICE_TO_HOST, stream));
     assert_refused(cuvet_memset_async(device, 0, size + 1, stream), 1, "copy-out-of-bounds",
                    "1 byte");
+    assert_refused(cuvet_memset_async(in, 0, size, stream), 1, "host-pointer", "host pointer");
+    assert_refused(cuvet_memcpy_async(out, in, size, CUVET_HOST_TO_DEVICE, stream), 1,
+                   "host-pointer", "host pointer");
     assert_refused(cuvet_timer_stop(timer, &milliseconds), 900, "waits-in-capture", "captured");
     assert_ok(cuvet_timer_stop_async(timer));
     cudaGraphExec_t graph = end_capture(stream);
@@ -199,6 +202,15 @@ START_TEST(a_large_copy_spares_another_threads_capture)
     assert_ok(cudaGraphExecDestroy(end_capture(stream)));
 }
 
+START_TEST(guard_zones_spare_a_relaxed_capture)
+{
+    setenv("CUVET_GUARD", "1", 1);
+    cudaStream_t stream = new_stream(cudaStreamDefault);
+    assert_ok(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    assert_ok(cuvet_memset_async(device_bytes(8), 0, 8, stream));
+    assert_ok(cudaGraphExecDestroy(end_capture(stream)));
+}
+
 void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 60);
@@ -211,4 +223,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_timer_is_read_only_after_its_stop);
     tcase_add_loop_test(tests, a_graph_holds_each_call_and_reads_the_callers_buffer_anew, 0, 4);
     tcase_add_loop_test(tests, a_large_copy_spares_another_threads_capture, 0, 2);
+    tcase_add_test(tests, guard_zones_spare_a_relaxed_capture);
 }
