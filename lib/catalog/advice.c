@@ -159,8 +159,10 @@ const struct advice advice_table[] = {
         "A CUDA call from a stream's callback, or a feature that the container or sandbox forbids.",
         "Make no CUDA call in a callback; otherwise run cuda-triage in the same place."),
     ADVICE(801, "This GPU, driver or platform lacks the feature.",
-           "Managed memory, IPC or peer access under WSL, a virtual GPU or MIG.",
-           "Look for the capability in cuda-devinfo --verbose."),
+           "Managed memory, IPC or peer access under WSL, a virtual GPU or MIG; or pinning one's "
+           "own memory under confidential computing or on an old Jetson.",
+           "Look for the capability in cuda-devinfo --verbose. For pinned memory, try "
+           "cudaMallocHost."),
     ADVICE(802, "The driver is waiting for a service that it needs.",
            "Fabric Manager is stopped, or of another version, on a machine with NVSwitch.",
            "Have the admin check: systemctl status nvidia-fabricmanager"),

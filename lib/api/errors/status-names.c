@@ -169,7 +169,7 @@ static const struct status_name cudnn[] = {
 static const struct status_name nccl[] = {
     {1, KIND_CUDA_FAILED, "ncclUnhandledCudaError"},
     {2, KIND_SYSTEM, "ncclSystemError"},
-    {3, KIND_INTERNAL, "ncclInternalError"},
+    {3, KIND_NCCL_INTERNAL, "ncclInternalError"},
     {4, KIND_BAD_ARGUMENT, "ncclInvalidArgument"},
     {5, KIND_MISUSE, "ncclInvalidUsage"},
     {6, KIND_PEER_FAILED, "ncclRemoteError"},

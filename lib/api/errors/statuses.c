@@ -39,6 +39,11 @@ static const struct kind {
                               "A copy that CUDA refused, too little free GPU memory, or libraries "
                               "from different CUDA versions.",
                               DRIVER_LOG)},
+    [KIND_NCCL_INTERNAL] = {"an internal check failed", false,
+                            ADVICE(0, "NCCL met a state that it did not expect.",
+                                   "Ranks with different NCCL releases, no usable network "
+                                   "interface, a faulty plugin, or a bug in NCCL.",
+                                   "Read the first warning in NCCL's log, on every rank.")},
     [KIND_BAD_ARGUMENT] = {"an argument is invalid", false,
                            ADVICE(0, "The library refused one of the call's arguments.",
                                   "A negative size, a leading dimension that is too small, a NULL "
