@@ -123,7 +123,7 @@ enum cuvet_signed_ { CUVET_SIGNED_ = -1 };
 
 #define CUVET_IF_TYPE_(type, api) CUVET_IS_(type) ? (api):
 #define CUVET_EVALUATE_(call)                                                                      \
-    const CUVET_TYPE_OF_(call) cuvet_result_ = (cuvet_error_clear(), (call));                      \
+    __extension__ const CUVET_TYPE_OF_(call) cuvet_result_ = (cuvet_error_clear(), (call));        \
     const int cuvet_code_ = (int)cuvet_result_;                                                    \
     const int cuvet_api_ =                                                                         \
         !CUVET_IS_ENUM_ ? CUVET_API_RUNTIME : CUVET_EACH_STATUS_(CUVET_IF_TYPE_) CUVET_API_OTHER

@@ -101,6 +101,7 @@ for language in c89 c99 c11 c++98 c++11 c++20; do
     run ./program the version
     expect_equal "${out% *}" "${out#* }"
 done
+if command -v clang >/dev/null; then CC=clang build c89; else echo 'SKIP: clang is not installed'; fi
 
 cat >program.c <<'END'
 #include <cuda_runtime_api.h>
