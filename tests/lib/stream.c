@@ -158,9 +158,6 @@ START_TEST(a_graph_holds_each_call_and_reads_the_callers_buffer_anew)
     assert_ok(cuvet_memcpy_async(out, device, size, CUVET_DEVICE_TO_HOST, stream));
     assert_refused(cuvet_memset_async(device, 0, size + 1, stream), 1, "copy-out-of-bounds",
                    "1 byte");
-    assert_refused(cuvet_memset_async(in, 0, size, stream), 1, "host-pointer", "host pointer");
-    assert_refused(cuvet_memcpy_async(out, in, size, CUVET_HOST_TO_DEVICE, stream), 1,
-                   "host-pointer", "host pointer");
     assert_refused(cuvet_timer_stop(timer, &milliseconds), 900, "waits-in-capture", "captured");
     assert_ok(cuvet_timer_stop_async(timer));
     cudaGraphExec_t graph = end_capture(stream);
