@@ -52,14 +52,18 @@ static bool is_compat_library(const struct machine *m)
     return strstr(m->libcuda.file, "compat");
 }
 
-/* A copy that is simply named libcuda.so.1 shows its release only by CUDA's error. */
+/* A copy that is simply named libcuda.so.1 shows its release only by how it answers. */
 static enum mismatch classify_nameless(const struct machine *m)
 {
     if (!*m->libcuda.file || !matching_copy(m))
         return MATCHED;
     if (m->init_code == CODE_COMPAT_UNSUPPORTED)
         return COMPAT_REFUSED;
-    return m->init_code == CODE_DRIVER_MISMATCH ? SHADOWED : MATCHED;
+    /* A runtime that finds libcuda too old says so before libcuda can notice the module. */
+    int modules_cuda = cuda_of_branch(release_branch(m->loaded.release));
+    bool is_older = m->init_code == CODE_INSUFFICIENT_DRIVER && m->libcuda_version &&
+                    m->libcuda_version < modules_cuda;
+    return is_older || m->init_code == CODE_DRIVER_MISMATCH ? SHADOWED : MATCHED;
 }
 
 static const char *libcuda_label(const struct machine *m)

@@ -11,7 +11,10 @@ static void advise_older_cuda(const struct machine *m, struct finding *f, const 
                      m->libcuda.release, *m->libcuda.release ? " " : "",
                      cuda_version_text(m->libcuda_version), major);
     finding_fix(f, "%s CUDA %s, or any %d.x.", verb, cuda_version_text(m->libcuda_version), major);
-    if (branch)
+    if (branch && release_branch(m->loaded.release) >= branch)
+        finding_fix(f, "Or use the libcuda of the loaded driver, %s, which is new enough.",
+                    m->loaded.release);
+    else if (branch)
         finding_fix(f, "Or have the admin install driver %d or later.", branch);
 }
 
