@@ -33,7 +33,7 @@ enum {
 /* No driver is slower than this, and no thread needs longer to start or wake on an idle core. */
 static const double slowest_bytes_a_second = 4e9, longest_start = 1e-3;
 static const double longest_light_sleep = 1e-3;
-/* A pause this many times as long as a stall keeps the loss to a few percent. */
+/* A pause this many times as long as a stall makes stalls a small share of the time. */
 static const double pause_per_stall = 30, longest_pause = 10;
 static const double pause_after_failure = 1;
 
