@@ -40,7 +40,7 @@ for skipped in 0 299999 600000; do
 done
 
 for job in '-n 1' '-n 8193 --type=double' '-n 600001' '-n 5000003 --type=int -d 1'; do
-    for memory in '' pageable; do
+    for memory in '' pinned pageable; do
         # shellcheck disable=SC2086
         run env STANDIN_GPUS=2 CUVET_COPY_THREADS=2 "$standin" ${memory:+--memory=$memory} --overlap --json $job
         expect_json '[.result, .wrong, .memory, .overlapped.ms > 0]' "[\"ok\",0,\"${memory:-pinned}\",true]"
