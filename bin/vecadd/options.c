@@ -140,8 +140,7 @@ struct options read_options(int argc, char **argv)
     }
     cli_refuse_operands(argc, argv);
     refuse_conflicts(&options);
-    /* Staging both directions at once is bound by the host's memory, and hides what the bus can do.
-     */
+    /* With pageable memory the host is the limit, which hides what the bus can do. */
     options.pinned |= options.overlap && !has_memory;
     if (options.device < 0)
         options.device = 0;

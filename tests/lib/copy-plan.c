@@ -2,7 +2,6 @@
 #include "api/copy/plan.h"
 #include "support/suite.h"
 
-#define MIB ((size_t)1 << 20)
 enum { DOWN, UP };
 
 static struct copy_history history;

@@ -7,8 +7,6 @@
 #include "support/random.h"
 #include "support/suite.h"
 
-#define MIB ((size_t)1 << 20)
-
 #define assert_ok(call)                                                                            \
     do {                                                                                           \
         int code_ = (cuvet_error_clear(), (int)(call));                                            \

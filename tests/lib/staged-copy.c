@@ -15,8 +15,7 @@
 static int threads_allowed = 1000, threads_made;
 static bool refuses_mapping, a_thread_took_signals;
 static char *host, *device;
-/* Where these are set, the machine has 16 cores, and the clock moves only by this at each reading.
- */
+/* When set, the machine has 16 cores, and the clock moves only by this at each reading. */
 static bool is_large_machine;
 static long tick_nanoseconds;
 

@@ -5,6 +5,8 @@
 #include <check.h>
 #include <string.h>
 
+#define MIB ((size_t)1 << 20)
+
 /* Each suite defines this. Every test runs in a process of its own. */
 void add_tests(TCase *tests);
 
