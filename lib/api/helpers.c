@@ -1,22 +1,26 @@
 #include "helpers.h"
 
+#include "base/clock.h"
 #include "base/pool.h"
 #include "base/resources.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
 
 enum { STACK_BYTES = 1 << 20, NANOSECONDS_A_SECOND = 1000000000 };
+static const double longest_poll_seconds = 50e-6;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t task_offered = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t helper_finished = PTHREAD_COND_INITIALIZER;
 static struct task *tasks;
-/* A helper that is still starting counts as idle. */
-static int idle_helpers, open_seats;
+static int open_seats;
+/* A helper that is still starting counts as idle. Only a rise may happen outside the lock. */
+static atomic_int idle_helpers;
 
 static struct timespec idle_deadline(void)
 {
@@ -54,9 +58,11 @@ static void *help(void *unused)
         pthread_mutex_unlock(&lock);
         placement_adopt(&placement, &task->callers_placement);
         task->work(task->argument);
-        pthread_mutex_lock(&lock);
+        /* Idle first, or the caller's next offer would start another helper. */
         idle_helpers++;
-        if (--task->working == 0)
+        bool was_last = --task->working == 0;
+        pthread_mutex_lock(&lock);
+        if (was_last)
             pthread_cond_broadcast(&helper_finished);
     }
     idle_helpers--;
@@ -94,7 +100,7 @@ bool helpers_offer(struct task *task, int seats)
     task->next = tasks;
     tasks = task;
     open_seats += seats;
-    int missing = open_seats > idle_helpers ? open_seats - idle_helpers : 0;
+    int idle = idle_helpers, missing = open_seats > idle ? open_seats - idle : 0;
     int available = idle_helpers += missing;
     pthread_mutex_unlock(&lock);
     if (seats)
@@ -110,21 +116,37 @@ bool helpers_offer(struct task *task, int seats)
     return available > unstarted;
 }
 
-void helpers_withdraw(struct task *task)
+/*
+ * Waking from a sleep would add a sixth to a copy of 4 MiB, so it polls first. A helper that takes
+ * longer has probably lost its core, and sleeping gives it this one.
+ */
+static void await_helpers(struct task *task)
 {
+    double deadline = clock_seconds() + longest_poll_seconds;
+    while (task->working && clock_seconds() < deadline)
+        sched_yield();
+    if (!task->working)
+        return;
     /* Cancelled in the wait, this thread would leave its helpers working on a dead stack. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&lock);
+    while (task->working)
+        pthread_cond_wait(&helper_finished, &lock);
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+void helpers_withdraw(struct task *task)
+{
     pthread_mutex_lock(&lock);
     struct task **link = &tasks;
     while (*link != task)
         link = &(*link)->next;
     *link = task->next;
     open_seats -= task->seats;
-    while (task->working)
-        pthread_cond_wait(&helper_finished, &lock);
     pthread_mutex_unlock(&lock);
-    pthread_setcancelstate(cancel_state, NULL);
+    await_helpers(task);
 }
 
 int helpers_usable_cores(void)

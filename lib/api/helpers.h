@@ -4,6 +4,7 @@
 
 #include "placement.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 enum { HELPER_IDLE_MILLISECONDS = 250 };
@@ -12,7 +13,8 @@ enum { HELPER_IDLE_MILLISECONDS = 250 };
 struct task {
     void (*work)(void *argument);
     void *argument;
-    int seats, working;
+    int seats;
+    atomic_int working;
     struct task *next;
     struct placement callers_placement;
 };

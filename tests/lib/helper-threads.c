@@ -78,6 +78,24 @@ START_TEST(they_sleep_then_end_and_come_again)
     }
 }
 
+static void dawdle(void *steps)
+{
+    ++*(atomic_int *)steps;
+    usleep(50000);
+    ++*(atomic_int *)steps;
+}
+
+START_TEST(withdrawing_waits_for_a_slow_one)
+{
+    atomic_int steps = 0;
+    struct task task = {.work = dawdle, .argument = &steps};
+    ck_assert(helpers_offer(&task, 1));
+    while (!steps)
+        usleep(100);
+    helpers_withdraw(&task);
+    ck_assert_int_eq(steps, 2);
+}
+
 START_TEST(they_follow_the_caller_to_its_cores_and_memory)
 {
     employ_helpers();
@@ -166,6 +184,7 @@ START_TEST(a_cancelled_thread_finishes_its_copy)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, they_sleep_then_end_and_come_again);
+    tcase_add_test(tests, withdrawing_waits_for_a_slow_one);
     tcase_add_test(tests, they_follow_the_caller_to_its_cores_and_memory);
     tcase_add_test(tests, a_signal_that_the_program_blocks_stays_pending);
     tcase_add_exit_test(tests, exit_does_not_wait_for_them, 42);
