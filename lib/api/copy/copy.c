@@ -70,6 +70,7 @@ static int make_copy(const struct copy *copy)
             latest_cause_is(CAUSE_HOST_POINTER) && unlisted_memory_may_serve(copy->stream);
         return cuda_decides && copy_plainly(copy) == 0 ? outcome(0) : code;
     }
+    /* Even at 1 MiB a second runtime adds 3%, once a sleep has cooled its code. */
     if (!copy_staged(copy, &to.region, &from.region) && (is_never_staged || !copy_by_driver(copy)))
         code = copy_plainly(copy);
     bool is_download = !region_is_on_host(&from.region) && region_is_on_host(&to.region);

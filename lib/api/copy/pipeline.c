@@ -20,7 +20,8 @@ enum {
     MOST_SLOTS = 16,
     FEWEST_CHUNKS = 16,
     LARGEST_CHUNK = PIPELINE_RING_BYTES / FEWEST_SLOTS,
-    SMALLEST_CHUNK = 512 << 10,
+    SHORT_CHUNK = 1 << 20,
+    FEWEST_SHORT_CHUNKS = 4,
     MOST_PIECES_IN_CHUNK = 32,
     SMALLEST_PIECE = 64 << 10,
 };
@@ -156,7 +157,10 @@ static bool run(struct pipeline *p, int threads, double *seconds)
 static void cut_up(struct pipeline *p, struct ring *ring)
 {
     p->chunk_bytes = LARGEST_CHUNK;
-    while (p->chunk_bytes > SMALLEST_CHUNK && p->bytes / p->chunk_bytes < FEWEST_CHUNKS)
+    while (p->chunk_bytes > SHORT_CHUNK && p->bytes / p->chunk_bytes < FEWEST_CHUNKS)
+        p->chunk_bytes /= 2;
+    /* Each chunk idles the bus for 3 microseconds, so only the shortest copies go finer. */
+    if (p->bytes / p->chunk_bytes < FEWEST_SHORT_CHUNKS)
         p->chunk_bytes /= 2;
     p->piece_bytes = MAX(p->chunk_bytes / MOST_PIECES_IN_CHUNK, SMALLEST_PIECE);
     p->chunks = (p->bytes + p->chunk_bytes - 1) / p->chunk_bytes;
@@ -165,7 +169,8 @@ static void cut_up(struct pipeline *p, struct ring *ring)
     ring->next = (p->ring_start + p->bytes) % PIPELINE_RING_BYTES;
 }
 
-bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan, struct ring *ring)
+bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan, struct ring *ring,
+                   double *seconds)
 {
     struct pipeline p = {
         .host = transfer->host,
@@ -182,7 +187,7 @@ bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan
     while (events < wanted &&
            cudaEventCreateWithFlags(&p.transfer_done[events], cudaEventDisableTiming) == 0)
         events++;
-    bool copied = events == wanted && run(&p, plan->threads, &ring->seconds);
+    bool copied = events == wanted && run(&p, plan->threads, seconds);
     while (events > 0)
         cudaEventDestroy(p.transfer_done[--events]);
     return copied;

@@ -14,8 +14,6 @@ struct ring {
     char *memory;
     /* Each copy starts where the last one ended, since the bus is slow to write to cached lines. */
     size_t next;
-    /* How long the last copy took, once earlier work was out of its way. */
-    double seconds;
 };
 
 struct transfer {
@@ -27,9 +25,9 @@ struct transfer {
 
 /*
  * The ring must be pinned. Whether or not it succeeds, no helper is at work for it, and no event or
- * transfer of its own is left, when it returns.
+ * transfer of its own is left, when it returns. The seconds leave out its wait for earlier work.
  */
-bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan,
-                   struct ring *ring);
+bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan, struct ring *ring,
+                   double *seconds);
 
 #endif
