@@ -52,24 +52,22 @@ static char *callers_part(const struct allocation *allocation)
 }
 
 /* On a stream of its own, since using the default one would ruin a capture. */
-static int paint(char *start, int byte, size_t bytes)
+static int paint(const struct allocation *allocation, size_t poisoned_bytes)
 {
     cudaStream_t stream;
     int code = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     if (code)
         return code;
-    code = cudaMemsetAsync(start, byte, bytes, stream);
+    char *start = callers_part(allocation);
+    code = cudaMemsetAsync(allocation->base, ZONE_BYTE, GUARD_ZONE_BYTES, stream);
+    if (!code)
+        code = cudaMemsetAsync(start + allocation->bytes, ZONE_BYTE, GUARD_ZONE_BYTES, stream);
+    if (!code && poisoned_bytes)
+        code = cudaMemsetAsync(start, POISON_BYTE, poisoned_bytes, stream);
     if (!code)
         code = cudaStreamSynchronize(stream);
     cudaStreamDestroy(stream);
     return code;
-}
-
-static int paint_zones(const struct allocation *allocation)
-{
-    int code = paint(allocation->base, ZONE_BYTE, GUARD_ZONE_BYTES);
-    return code ? code
-                : paint(callers_part(allocation) + allocation->bytes, ZONE_BYTE, GUARD_ZONE_BYTES);
 }
 
 int guard_allocate(void **pointer, size_t bytes, const void *return_address)
@@ -87,9 +85,7 @@ int guard_allocate(void **pointer, size_t bytes, const void *return_address)
     if (!code)
         code = region_of(allocation->base, &region);
     if (!code)
-        code = paint_zones(allocation);
-    if (!code)
-        code = paint(callers_part(allocation), POISON_BYTE, bytes);
+        code = paint(allocation, bytes);
     if (code) {
         if (allocation->base)
             cudaFree(allocation->base);
@@ -151,7 +147,7 @@ static int report_overrun(const struct allocation *allocation, size_t before, si
         strings_add(&sides, "%zu byte%s%s past its end", after, text_plural((long long)after),
                     after == GUARD_ZONE_BYTES ? " or more" : "");
     /* Each overrun is reported once. */
-    paint_zones(allocation);
+    paint(allocation, 0);
     return failure_because(
         cudaErrorIllegalAddress, CAUSE_GUARD_OVERRUN,
         "Check the bounds in the kernels since the last check; compute-sanitizer "
