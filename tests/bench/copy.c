@@ -250,21 +250,43 @@ static void pinning(void)
            median_time(allocating, RUNS), median_time(copying, RUNS));
 }
 
+/* The number of cores in the argument, or -1 if it is not one. */
+static int cores_in(const char *argument)
+{
+    char *end;
+    long cores = strtol(argument, &end, 10);
+    return end != argument && !*end && cores <= CPU_SETSIZE ? (int)cores : -1;
+}
+
+static bool is(const char *word, const char *wanted)
+{
+    return strcmp(word, wanted) == 0;
+}
+
 int main(int argc, char **argv)
 {
+    const char *alone = argc == 2 ? argv[1] : "", *mode = argc == 3 ? argv[1] : "";
+    int cores = argc == 3 ? cores_in(argv[2]) : -1;
     CUVET_CHECK(cuvet_init(0));
-    if (argc == 3 && strcmp(argv[1], "first") == 0)
-        first(strcmp(argv[2], "up") == 0);
-    else if (argc == 3 && strcmp(argv[1], "sizes") == 0)
-        sizes((int)strtol(argv[2], NULL, 10));
-    else if (argc == 3)
-        repeated(argv[1], (int)strtol(argv[2], NULL, 10));
-    else if (argc == 2 && strcmp(argv[1], "busy") == 0)
-        busy();
-    else if (argc == 2 && strcmp(argv[1], "stream") == 0)
-        on_stream();
-    else if (argc == 2 && strcmp(argv[1], "pinning") == 0)
-        pinning();
-    else
+    if (is(alone, "large"))
         large();
+    else if (is(alone, "busy"))
+        busy();
+    else if (is(alone, "stream"))
+        on_stream();
+    else if (is(alone, "pinning"))
+        pinning();
+    else if (is(mode, "first") && (is(argv[2], "up") || is(argv[2], "down")))
+        first(is(argv[2], "up"));
+    else if (is(mode, "sizes") && cores >= 0)
+        sizes(cores);
+    else if ((is(mode, "cold") || is(mode, "written") || is(mode, "paused")) && cores >= 0)
+        repeated(mode, cores);
+    else {
+        fputs("usage: copy large|busy|stream|pinning\n"
+              "       copy first up|down\n"
+              "       copy sizes|cold|written|paused CORES\n",
+              stderr);
+        return 2;
+    }
 }
