@@ -101,7 +101,7 @@ bool helpers_offer(struct task *task, int seats)
     tasks = task;
     open_seats += seats;
     int idle = idle_helpers, missing = open_seats > idle ? open_seats - idle : 0;
-    int available = idle_helpers += missing;
+    int available = atomic_fetch_add(&idle_helpers, missing) + missing;
     pthread_mutex_unlock(&lock);
     if (seats)
         pthread_cond_broadcast(&task_offered);
