@@ -27,6 +27,11 @@ static int copies_until_staged(void)
     return copies;
 }
 
+static void review(size_t bytes, size_t bytes_by_caller, double seconds)
+{
+    plan_review(&history, &(struct copy_report){bytes, bytes_by_caller, seconds}, now);
+}
+
 static const struct {
     size_t mebibytes;
     bool is_upload;
@@ -90,14 +95,30 @@ START_TEST(a_small_copy_on_a_stream_is_left_to_the_driver)
 START_TEST(a_stall_pauses_small_copies_in_proportion)
 {
     copies_until_staged();
-    plan_review(&history, MIB, 0.001, now);
+    review(MIB, 0, 0.001);
     ck_assert_int_eq(copies_until_staged(), 0);
-    plan_review(&history, 4000000, 0.005, now);
+    review(4000000, 0, 0.005);
     ck_assert_int_eq(plan(64 * MIB, UP, 16).threads, 8);
     ck_assert_int_eq((copies_until_staged() + 50) / 100, 12);
     /* A process that was stopped for an hour. */
-    plan_review(&history, MIB, 3600, now);
+    review(MIB, 0, 3600);
     ck_assert_int_eq((copies_until_staged() + 50) / 100, 1000);
+}
+
+START_TEST(four_unaided_copies_in_a_row_pause_small_ones)
+{
+    static const size_t callers_quarters[] = {4, 4, 4, 3, 4, 4, 4};
+    copies_until_staged();
+    /* After a pause the count starts again, since the helpers' cores have fallen asleep. */
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < sizeof callers_quarters / sizeof *callers_quarters; i++) {
+            review(4 * MIB, callers_quarters[i] * MIB, 0.0005);
+            ck_assert_int_eq(copies_until_staged(), 0);
+        }
+        review(4 * MIB, 4 * MIB, 0.0005);
+        ck_assert_int_eq(plan(64 * MIB, UP, 16).threads, 8);
+        ck_assert_int_eq((copies_until_staged() + 50) / 100, 6);
+    }
 }
 
 START_TEST(a_failure_pauses_copies_of_every_size)
@@ -138,6 +159,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rare_large_copy_is_staged_once_the_ring_pays);
     tcase_add_loop_test(tests, a_small_copy_on_a_stream_is_left_to_the_driver, 0, 2);
     tcase_add_test(tests, a_stall_pauses_small_copies_in_proportion);
+    tcase_add_test(tests, four_unaided_copies_in_a_row_pause_small_ones);
     tcase_add_test(tests, a_failure_pauses_copies_of_every_size);
     tcase_add_test(tests, the_cache_matters_only_at_both_extremes);
     tcase_add_loop_test(tests, a_requested_count_overrules_all_but_its_limit, 0, 3);

@@ -1,4 +1,5 @@
 /* What only a stand-in can show: which path a copy took, and what it does when a step fails. */
+#include "api/copy/pipeline.h"
 #include "api/helpers.h"
 #include "helpers.h"
 #include "standin/runtime.h"
@@ -140,6 +141,18 @@ START_TEST(repeated_small_uploads_are_staged_unless_cached_or_stalled)
     tick_nanoseconds = 0;
 }
 
+START_TEST(a_caller_on_its_own_reports_every_byte_as_its_work)
+{
+    struct ring ring = {0};
+    struct copy_report report;
+    const struct transfer transfer = {host, device, SIZE - 1, .is_upload = _i};
+    assert_ok(cudaMallocHost((void **)&ring.memory, PIPELINE_RING_BYTES));
+    ck_assert(pipeline_copy(&transfer, &(struct copy_plan){.threads = 1}, &ring, &report));
+    ck_assert_uint_eq(report.bytes, SIZE - 1);
+    ck_assert_uint_eq(report.bytes_by_caller, SIZE - 1);
+    assert_ok(cudaFreeHost(ring.memory));
+}
+
 START_TEST(falls_back_without_pinned_memory)
 {
     refuses_mapping = true;
@@ -251,6 +264,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, zero_threads_turns_it_off);
     tcase_add_loop_test(tests, uses_only_the_cores_that_it_was_given, 1, 3);
     tcase_add_test(tests, repeated_small_uploads_are_staged_unless_cached_or_stalled);
+    tcase_add_loop_test(tests, a_caller_on_its_own_reports_every_byte_as_its_work, 0, 2);
     tcase_add_test(tests, falls_back_without_pinned_memory);
     tcase_add_test(tests, falls_back_without_threads);
     tcase_add_loop_test(tests, is_right_whichever_call_fails, 0, 2);

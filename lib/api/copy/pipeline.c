@@ -36,6 +36,7 @@ struct pipeline { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* The calling thread's: how many chunks have passed each stage. */
     size_t copied, queued, transferred;
     cudaEvent_t transfer_done[MOST_SLOTS];
+    struct copy_report report;
 
     /* Shared, in bytes from the start: the threads may claim up to open_until. */
     _Alignas(64) atomic_size_t claimed_until;
@@ -59,13 +60,13 @@ static size_t chunk_length(const struct pipeline *p, size_t chunk)
     return MIN(p->chunk_bytes, p->bytes - chunk * p->chunk_bytes);
 }
 
-/* Returns false if no piece is open just now. */
-static bool copy_piece(struct pipeline *p)
+/* Returns its length, or 0 if no piece is open just now. */
+static size_t copy_piece(struct pipeline *p)
 {
     size_t offset = p->claimed_until;
     do {
         if (offset >= p->open_until)
-            return false;
+            return 0;
     } while (!atomic_compare_exchange_weak(&p->claimed_until, &offset, offset + p->piece_bytes));
 
     size_t length = MIN(p->piece_bytes, p->bytes - offset);
@@ -76,7 +77,7 @@ static bool copy_piece(struct pipeline *p)
     else
         copy_uncached(staging_for(p, offset), p->host + offset, length);
     p->slot_bytes_copied[slot_of(p, offset / p->chunk_bytes)] += length;
-    return true;
+    return length;
 }
 
 static void work(void *argument)
@@ -127,13 +128,15 @@ static bool drive(struct pipeline *p)
         collect_copied_chunks(p);
         if (!queue_transfers(p) || !collect_transfers(p))
             return false;
-        if (!copy_piece(p))
+        size_t length = copy_piece(p);
+        p->report.bytes_by_caller += length;
+        if (!length)
             sched_yield();
     }
     return true;
 }
 
-static bool run(struct pipeline *p, int threads, double *seconds)
+static bool run(struct pipeline *p, int threads)
 {
     /* Earlier work may still be using the caller's buffer, and the helpers must not spin on it. */
     if (cudaEventRecord(p->transfer_done[0], p->stream) ||
@@ -149,7 +152,7 @@ static bool run(struct pipeline *p, int threads, double *seconds)
     }
     if (!copied)
         cudaStreamSynchronize(p->stream);
-    *seconds = clock_seconds() - start;
+    p->report.seconds = clock_seconds() - start;
     return copied;
 }
 
@@ -170,7 +173,7 @@ static void cut_up(struct pipeline *p, struct ring *ring)
 }
 
 bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan, struct ring *ring,
-                   double *seconds)
+                   struct copy_report *report)
 {
     struct pipeline p = {
         .host = transfer->host,
@@ -180,6 +183,7 @@ bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan
         .is_upload = transfer->is_upload,
         .fills_ring_through_cache = plan->fills_ring_through_cache,
         .stream = transfer->stream,
+        .report.bytes = transfer->bytes,
     };
     cut_up(&p, ring);
 
@@ -187,8 +191,9 @@ bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan
     while (events < wanted &&
            cudaEventCreateWithFlags(&p.transfer_done[events], cudaEventDisableTiming) == 0)
         events++;
-    bool copied = events == wanted && run(&p, plan->threads, seconds);
+    bool copied = events == wanted && run(&p, plan->threads);
     while (events > 0)
         cudaEventDestroy(p.transfer_done[--events]);
+    *report = p.report;
     return copied;
 }

@@ -25,9 +25,9 @@ struct transfer {
 
 /*
  * The ring must be pinned. Whether or not it succeeds, no helper is at work for it, and no event or
- * transfer of its own is left, when it returns. The seconds leave out its wait for earlier work.
+ * transfer of its own is left, when it returns.
  */
 bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan, struct ring *ring,
-                   double *seconds);
+                   struct copy_report *report);
 
 #endif

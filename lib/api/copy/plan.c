@@ -21,6 +21,7 @@ enum {
 
 enum {
     FEWEST_REPEATS = 8,
+    UNAIDED_COPIES_BEFORE_PAUSE = 4,
     FEWEST_CORES_FOR_SMALL = 4,
     UPLOAD_BYTES_PER_THREAD = 128 << 10,
     DOWNLOAD_BYTES_PER_THREAD = 256 << 10,
@@ -99,10 +100,29 @@ struct copy_plan plan_copy(struct copy_history *history, const struct copy_condi
 }
 
 /* On busy cores a thread loses its turn, and a small copy then takes many times the driver's. */
-void plan_review(struct copy_history *history, size_t bytes, double seconds, double now)
+static double seconds_stalled(const struct copy_report *copy)
 {
-    double stall = seconds - (double)bytes / slowest_bytes_a_second;
-    if (stall > longest_start)
+    double stall = copy->seconds - (double)copy->bytes / slowest_bytes_a_second;
+    return stall > longest_start ? stall : 0;
+}
+
+/* On busy cores the helpers may get no turn at all, and the caller alone loses to the driver. */
+static double seconds_unaided(struct copy_history *history, const struct copy_report *copy)
+{
+    if (copy->bytes_by_caller <= copy->bytes / 4 * 3) {
+        history->unaided_in_a_row = 0;
+        return 0;
+    }
+    if (++history->unaided_in_a_row < UNAIDED_COPIES_BEFORE_PAUSE)
+        return 0;
+    history->unaided_in_a_row = 0;
+    return copy->seconds * UNAIDED_COPIES_BEFORE_PAUSE;
+}
+
+void plan_review(struct copy_history *history, const struct copy_report *copy, double now)
+{
+    double stall = seconds_stalled(copy) + seconds_unaided(history, copy);
+    if (stall > 0)
         history->paused_until = now + MIN(stall * pause_per_stall, longest_pause);
 }
 

@@ -11,7 +11,7 @@ enum { PLAN_SMALLEST_BYTES = 1 << 20, PLAN_LARGE_BYTES = 16 << 20 };
 
 /* What earlier copies have taught. It starts as zeros, and threads may share it. */
 struct copy_history {
-    atomic_size_t bytes, repeats;
+    atomic_size_t bytes, repeats, unaided_in_a_row;
     _Atomic double latest_at, short_download_at, paused_until, failed_until;
 };
 
@@ -28,9 +28,15 @@ struct copy_plan {
     bool needs_uncached_source, fills_ring_through_cache;
 };
 
+/* How a staged copy went. Its time leaves out the wait for earlier work. */
+struct copy_report {
+    size_t bytes, bytes_by_caller;
+    double seconds;
+};
+
 struct copy_plan plan_copy(struct copy_history *history, const struct copy_conditions *copy);
-/* Learns from the time that a staged copy took, not counting its wait for earlier work. */
-void plan_review(struct copy_history *history, size_t bytes, double seconds, double now);
+/* Pauses the staging of small copies if this one shows that the cores are busy. */
+void plan_review(struct copy_history *history, const struct copy_report *copy, double now);
 /* A limit on threads or pinned memory is likely to hold for the next copy too. */
 void plan_note_failure(struct copy_history *history, double now);
 

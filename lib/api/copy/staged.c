@@ -89,10 +89,10 @@ static bool pin_ring(struct ring *ring, int threads)
 static bool copy_through(struct ring *ring, const struct transfer *transfer,
                          const struct copy_plan *plan)
 {
-    double seconds;
-    bool copied = pin_ring(ring, plan->threads) && pipeline_copy(transfer, plan, ring, &seconds);
+    struct copy_report report;
+    bool copied = pin_ring(ring, plan->threads) && pipeline_copy(transfer, plan, ring, &report);
     if (copied)
-        plan_review(&history, transfer->bytes, seconds, clock_seconds());
+        plan_review(&history, &report, clock_seconds());
     else
         plan_note_failure(&history, clock_seconds());
     return copied;
