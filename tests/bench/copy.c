@@ -13,6 +13,7 @@
 #include <cuda_runtime_api.h>
 
 #include "base/resources.h"
+#include "base/text.h"
 #include "common/clock.h"
 #include "cuvet.h"
 #include "support/random.h"
@@ -138,9 +139,9 @@ static void sizes(int cores)
 
 static void prepare(const char *mode, char *host, size_t bytes)
 {
-    if (strcmp(mode, "paused") == 0)
+    if (text_equals(mode, "paused"))
         usleep(2000);
-    else if (strcmp(mode, "written") == 0)
+    else if (text_equals(mode, "written"))
         for (size_t i = 0; i < bytes; i += 64)
             host[i]++;
 }
@@ -258,29 +259,27 @@ static int cores_in(const char *argument)
     return end != argument && !*end && cores <= CPU_SETSIZE ? (int)cores : -1;
 }
 
-static bool is(const char *word, const char *wanted)
-{
-    return strcmp(word, wanted) == 0;
-}
-
 int main(int argc, char **argv)
 {
     const char *alone = argc == 2 ? argv[1] : "", *mode = argc == 3 ? argv[1] : "";
     int cores = argc == 3 ? cores_in(argv[2]) : -1;
     CUVET_CHECK(cuvet_init(0));
-    if (is(alone, "large"))
+    if (text_equals(alone, "large"))
         large();
-    else if (is(alone, "busy"))
+    else if (text_equals(alone, "busy"))
         busy();
-    else if (is(alone, "stream"))
+    else if (text_equals(alone, "stream"))
         on_stream();
-    else if (is(alone, "pinning"))
+    else if (text_equals(alone, "pinning"))
         pinning();
-    else if (is(mode, "first") && (is(argv[2], "up") || is(argv[2], "down")))
-        first(is(argv[2], "up"));
-    else if (is(mode, "sizes") && cores >= 0)
+    else if (text_equals(mode, "first") &&
+             (text_equals(argv[2], "up") || text_equals(argv[2], "down")))
+        first(text_equals(argv[2], "up"));
+    else if (text_equals(mode, "sizes") && cores >= 0)
         sizes(cores);
-    else if ((is(mode, "cold") || is(mode, "written") || is(mode, "paused")) && cores >= 0)
+    else if ((text_equals(mode, "cold") || text_equals(mode, "written") ||
+              text_equals(mode, "paused")) &&
+             cores >= 0)
         repeated(mode, cores);
     else {
         fputs("usage: copy large|busy|stream|pinning\n"

@@ -1,5 +1,6 @@
 /* Which copies are staged, on machines of any size and with any history. */
 #include "api/copy/plan.h"
+#include "base/array.h"
 #include "support/suite.h"
 
 enum { DOWN, UP };
@@ -111,7 +112,7 @@ START_TEST(four_unaided_copies_in_a_row_pause_small_ones)
     copies_until_staged();
     /* After a pause the count starts again, since the helpers' cores have fallen asleep. */
     for (int round = 0; round < 2; round++) {
-        for (size_t i = 0; i < sizeof callers_quarters / sizeof *callers_quarters; i++) {
+        for (size_t i = 0; i < COUNT_OF(callers_quarters); i++) {
             review(4 * MIB, callers_quarters[i] * MIB, 0.0005);
             ck_assert_int_eq(copies_until_staged(), 0);
         }
@@ -152,8 +153,7 @@ START_TEST(a_requested_count_overrules_all_but_its_limit)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, threads_follow_the_size_and_the_cores, 0,
-                        sizeof choices / sizeof *choices);
+    tcase_add_loop_test(tests, threads_follow_the_size_and_the_cores, 0, COUNT_OF(choices));
     tcase_add_test(tests, small_copies_are_staged_only_while_they_keep_coming);
     tcase_add_test(tests, a_short_download_is_staged_only_right_after_another);
     tcase_add_test(tests, a_rare_large_copy_is_staged_once_the_ring_pays);
