@@ -6,7 +6,8 @@
  *   copy cold CORES     the same for 256 KiB to 32 MiB that are never in the cache
  *   copy written CORES  the same, of data that this thread has just written
  *   copy paused CORES   the same as cold, with 2 ms of sleep before each copy
- *   copy busy           the whole time of many copies, while every other core has work
+ *   copy busy           each size, while every other core has work
+ *   copy crowd          each size, in eight processes at once
  *   copy stream         1 GiB on a stream, against cuvet_memcpy
  *   copy pinning        cuvet_malloc_host against cudaMallocHost, and a copy from each
  */
@@ -20,11 +21,16 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_RUNS = 1001 };
+enum { MOST_RUNS = 1001, CROWD = 8, LARGEST_IN_CROWD = 256 << 20 };
 static const size_t gibibyte = (size_t)1 << 30;
 static const char *const directions[] = {"down", "up"};
 
@@ -188,24 +194,96 @@ static void *spin(void *unused)
     return unused;
 }
 
-/* A median would hide the rare copy that waits for a core. */
+/* Enough copies of each size for a steady figure, in a second or two. */
+static int runs_under_load(size_t bytes)
+{
+    return (int)MIN(MAX(gibibyte / bytes, 5), MOST_RUNS);
+}
+
+/* The total is given too, since a median would hide the rare copy that waits for a core. */
 static void busy(void)
 {
+    static double ratios[MOST_RUNS];
     struct buffers buffers = allocate(gibibyte, 0);
     for (int i = resources_cores(); i > 1; i--) {
         pthread_t thread;
         CUVET_CHECK(pthread_create(&thread, NULL, spin, NULL) ? cudaErrorOperatingSystem : 0);
     }
-    for (size_t bytes = 1 << 20; bytes <= 64 << 20; bytes *= 4)
+    for (size_t bytes = 4096; bytes <= gibibyte; bytes *= 4)
         for (int up = 1; up >= 0; up--) {
-            double totals[2] = {0};
-            for (size_t run = 0; run < 4 * gibibyte / bytes; run++)
-                totals[run % 2] += time_copy(run % 2, up, buffers.pageable + next_stretch(bytes),
-                                             buffers.device, bytes);
-            printf("%5zu KiB %-4s on busy cores: %.2f times cudaMemcpy\n", bytes >> 10,
-                   directions[up], totals[0] / totals[1]);
+            double times[2], totals[2] = {0};
+            for (int run = 0; run < runs_under_load(bytes); run++) {
+                for (int turn = 0; turn < 2; turn++) {
+                    int ours = (run + turn) % 2;
+                    times[ours] = time_copy(ours, up, buffers.pageable + next_stretch(bytes),
+                                            buffers.device, bytes);
+                    totals[ours] += times[ours];
+                }
+                ratios[run] = times[0] / times[1];
+            }
+            printf("%7zu KiB %-4s on busy cores: %.2f times cudaMemcpy, %.2f by total time\n",
+                   bytes >> 10, directions[up], median_time(ratios, runs_under_load(bytes)),
+                   totals[0] / totals[1]);
         }
     free(buffers.pageable);
+}
+
+/* From when all the processes start a batch of copies until the last has finished. */
+static double time_batch(pthread_barrier_t *barrier, bool ours, bool up, struct buffers buffers,
+                         size_t bytes)
+{
+    pthread_barrier_wait(barrier);
+    double start = clock_seconds();
+    for (size_t i = 0; i < MIN(LARGEST_IN_CROWD / bytes, 100); i++)
+        time_copy(ours, up, buffers.pageable, buffers.device, bytes);
+    pthread_barrier_wait(barrier);
+    return clock_seconds() - start;
+}
+
+/* All use cuvet, and then all use cudaMemcpy, so that our threads never slow the peer. */
+static void copy_in_crowd(pthread_barrier_t *barrier, bool prints)
+{
+    enum { RUNS = 9 };
+    CUVET_CHECK(cuvet_init(0));
+    struct buffers buffers = allocate(LARGEST_IN_CROWD, 0);
+    for (size_t bytes = 4096; bytes <= LARGEST_IN_CROWD; bytes *= 4)
+        for (int up = 1; up >= 0; up--) {
+            double ratios[RUNS], times[2];
+            for (int run = 0; run < RUNS; run++) {
+                for (int turn = 0; turn < 2; turn++)
+                    times[(run + turn) % 2] =
+                        time_batch(barrier, (run + turn) % 2, up, buffers, bytes);
+                ratios[run] = times[0] / times[1];
+            }
+            if (prints)
+                printf("%7zu KiB %-4s in %d processes: %.2f times cudaMemcpy\n", bytes >> 10,
+                       directions[up], CROWD, median_time(ratios, RUNS));
+        }
+    free(buffers.pageable);
+}
+
+static int crowd(void)
+{
+    pthread_barrier_t *barrier =
+        mmap(NULL, sizeof *barrier, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pthread_barrierattr_t shared;
+    pthread_barrierattr_init(&shared);
+    pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
+    pthread_barrier_init(barrier, &shared, CROWD);
+    for (int i = 0; i < CROWD; i++) {
+        pid_t child = fork();
+        CUVET_CHECK(child < 0 ? cudaErrorOperatingSystem : 0);
+        if (child == 0) {
+            /* If one fails, the others must not wait for it for ever. */
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            copy_in_crowd(barrier, i == 0);
+            return 0;
+        }
+    }
+    for (int status; wait(&status) > 0;)
+        if (status)
+            return 1;
+    return 0;
 }
 
 static void on_stream(void)
@@ -263,6 +341,9 @@ int main(int argc, char **argv)
 {
     const char *alone = argc == 2 ? argv[1] : "", *mode = argc == 3 ? argv[1] : "";
     int cores = argc == 3 ? cores_in(argv[2]) : -1;
+    /* CUDA cannot be used in a child that was forked after it started. */
+    if (text_equals(alone, "crowd"))
+        return crowd();
     CUVET_CHECK(cuvet_init(0));
     if (text_equals(alone, "large"))
         large();
@@ -282,7 +363,7 @@ int main(int argc, char **argv)
              cores >= 0)
         repeated(mode, cores);
     else {
-        fputs("usage: copy large|busy|stream|pinning\n"
+        fputs("usage: copy large|busy|crowd|stream|pinning\n"
               "       copy first up|down\n"
               "       copy sizes|cold|written|paused CORES\n",
               stderr);

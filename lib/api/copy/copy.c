@@ -59,7 +59,7 @@ static int make_copy(const struct copy *copy)
         return failure_because(cudaErrorInvalidMemcpyDirection, CAUSE_UNKNOWN_DIRECTION,
                                "Pass a direction such as CUVET_HOST_TO_DEVICE, after the size.",
                                "%d is not a direction of copying", copy->kind);
-    bool is_never_staged = copy->bytes < PLAN_SMALLEST_BYTES;
+    bool is_never_staged = !staged_copy_is_possible(copy->bytes);
     if (!copy->bytes || (is_never_staged && copy_by_driver(copy)))
         return outcome(0);
     struct range to = {"destination", "a copy", copy->destination, copy->bytes, {0}};
@@ -71,7 +71,7 @@ static int make_copy(const struct copy *copy)
         return cuda_decides && copy_plainly(copy) == 0 ? outcome(0) : code;
     }
     /* Even at 1 MiB a second runtime adds 3%, once a sleep has cooled its code. */
-    if (!copy_staged(copy, &to.region, &from.region) && (is_never_staged || !copy_by_driver(copy)))
+    if (is_never_staged || !(copy_staged(copy, &to.region, &from.region) || copy_by_driver(copy)))
         code = copy_plainly(copy);
     bool is_download = !region_is_on_host(&from.region) && region_is_on_host(&to.region);
     return !code && is_download && !copy->is_async && guard_is_on() ? guard_check_all()

@@ -2,7 +2,7 @@
  * The data is cut into chunks, which cross the bus whole, each through one slot of the ring. A
  * chunk is cut into pieces, so that all threads fill or empty one slot together and the bus starts
  * early. Only the calling thread talks to CUDA, on the copy's stream, so the helpers need no
- * context and the copy keeps its place in that stream.
+ * context and the copy keeps its place in that stream. A second stream only slows a long upload.
  */
 #include "pipeline.h"
 
@@ -36,7 +36,7 @@ struct pipeline { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* The calling thread's: how many chunks have passed each stage. */
     size_t copied, queued, transferred;
     cudaEvent_t transfer_done[MOST_SLOTS];
-    struct copy_report report;
+    size_t events;
 
     /* Shared, in bytes from the start: the threads may claim up to open_until. */
     _Alignas(64) atomic_size_t claimed_until;
@@ -60,16 +60,18 @@ static size_t chunk_length(const struct pipeline *p, size_t chunk)
     return MIN(p->chunk_bytes, p->bytes - chunk * p->chunk_bytes);
 }
 
-/* Returns its length, or 0 if no piece is open just now. */
-static size_t copy_piece(struct pipeline *p)
+/* Returns false if no piece is open just now. */
+static bool copy_piece(struct pipeline *p)
 {
     size_t offset = p->claimed_until;
     do {
         if (offset >= p->open_until)
-            return 0;
+            return false;
     } while (!atomic_compare_exchange_weak(&p->claimed_until, &offset, offset + p->piece_bytes));
 
     size_t length = MIN(p->piece_bytes, p->bytes - offset);
+    /* The bus is slow to reach a line in a core's own cache: memcpy halves a short upload's speed.
+     */
     if (!p->is_upload)
         copy_uncached(p->host + offset, staging_for(p, offset), length);
     else if (p->fills_ring_through_cache)
@@ -77,9 +79,10 @@ static size_t copy_piece(struct pipeline *p)
     else
         copy_uncached(staging_for(p, offset), p->host + offset, length);
     p->slot_bytes_copied[slot_of(p, offset / p->chunk_bytes)] += length;
-    return length;
+    return true;
 }
 
+/* Spinning instead of yielding is no faster on idle cores, and slows long copies on busy ones. */
 static void work(void *argument)
 {
     struct pipeline *p = argument;
@@ -95,6 +98,17 @@ static void collect_copied_chunks(struct pipeline *p)
         p->slot_bytes_copied[slot_of(p, p->copied++)] = 0;
 }
 
+/* An event is made at its first use, so that the threads need not wait for all to be made. */
+static bool record_event(struct pipeline *p, size_t slot)
+{
+    if (slot == p->events) {
+        if (cudaEventCreateWithFlags(&p->transfer_done[slot], cudaEventDisableTiming))
+            return false;
+        p->events++;
+    }
+    return cudaEventRecord(p->transfer_done[slot], p->stream) == cudaSuccess;
+}
+
 static bool queue_transfers(struct pipeline *p)
 {
     size_t limit = p->is_upload ? p->copied : MIN(p->copied + p->slots, p->chunks);
@@ -105,10 +119,17 @@ static bool queue_transfers(struct pipeline *p)
             p->is_upload
                 ? cudaMemcpyAsync(device, staging, length, cudaMemcpyHostToDevice, p->stream)
                 : cudaMemcpyAsync(staging, device, length, cudaMemcpyDeviceToHost, p->stream);
-        if (code || cudaEventRecord(p->transfer_done[slot_of(p, p->queued)], p->stream))
+        if (code || !record_event(p, slot_of(p, p->queued)))
             return false;
     }
     return true;
+}
+
+/* Lets the threads fill the slots that are free, or empty those that have arrived. */
+static void open_chunks(struct pipeline *p)
+{
+    size_t chunks = p->is_upload ? p->transferred + p->slots : p->transferred;
+    p->open_until = MIN(chunks * p->chunk_bytes, p->bytes);
 }
 
 static bool collect_transfers(struct pipeline *p)
@@ -117,8 +138,7 @@ static bool collect_transfers(struct pipeline *p)
     while (p->transferred < p->queued &&
            (code = cudaEventQuery(p->transfer_done[slot_of(p, p->transferred)])) == cudaSuccess)
         p->transferred++;
-    size_t open_chunks = p->is_upload ? p->transferred + p->slots : p->transferred;
-    p->open_until = MIN(open_chunks * p->chunk_bytes, p->bytes);
+    open_chunks(p);
     return code == cudaSuccess || code == cudaErrorNotReady;
 }
 
@@ -128,31 +148,27 @@ static bool drive(struct pipeline *p)
         collect_copied_chunks(p);
         if (!queue_transfers(p) || !collect_transfers(p))
             return false;
-        size_t length = copy_piece(p);
-        p->report.bytes_by_caller += length;
-        if (!length)
+        if (!copy_piece(p))
             sched_yield();
     }
     return true;
 }
 
-static bool run(struct pipeline *p, int threads)
+static bool run(struct pipeline *p, int threads, double *seconds)
 {
     /* Earlier work may still be using the caller's buffer, and the helpers must not spin on it. */
-    if (cudaEventRecord(p->transfer_done[0], p->stream) ||
-        cudaEventSynchronize(p->transfer_done[0]))
+    if (!record_event(p, 0) || cudaEventSynchronize(p->transfer_done[0]))
         return false;
     double start = clock_seconds();
-    bool copied = queue_transfers(p) && collect_transfers(p);
-    if (copied) {
-        struct task task = {.work = work, .argument = p};
-        copied = (helpers_offer(&task, threads - 1) || threads == 1) && drive(p);
-        p->has_failed = !copied;
-        helpers_withdraw(&task);
-    }
+    /* The helpers take longer to wake than the first transfers take to queue. */
+    open_chunks(p);
+    struct task task = {.work = work, .argument = p};
+    bool copied = (helpers_offer(&task, threads - 1) || threads == 1) && drive(p);
+    p->has_failed = !copied;
+    helpers_withdraw(&task);
     if (!copied)
         cudaStreamSynchronize(p->stream);
-    p->report.seconds = clock_seconds() - start;
+    *seconds = clock_seconds() - start;
     return copied;
 }
 
@@ -173,7 +189,7 @@ static void cut_up(struct pipeline *p, struct ring *ring)
 }
 
 bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan, struct ring *ring,
-                   struct copy_report *report)
+                   double *seconds)
 {
     struct pipeline p = {
         .host = transfer->host,
@@ -183,17 +199,10 @@ bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan
         .is_upload = transfer->is_upload,
         .fills_ring_through_cache = plan->fills_ring_through_cache,
         .stream = transfer->stream,
-        .report.bytes = transfer->bytes,
     };
     cut_up(&p, ring);
-
-    size_t events = 0, wanted = MIN(p.slots, p.chunks);
-    while (events < wanted &&
-           cudaEventCreateWithFlags(&p.transfer_done[events], cudaEventDisableTiming) == 0)
-        events++;
-    bool copied = events == wanted && run(&p, plan->threads);
-    while (events > 0)
-        cudaEventDestroy(p.transfer_done[--events]);
-    *report = p.report;
+    bool copied = run(&p, plan->threads, seconds);
+    while (p.events > 0)
+        cudaEventDestroy(p.transfer_done[--p.events]);
     return copied;
 }

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Half of this stalls downloads. More is no faster, and takes longer to pin. */
 enum { PIPELINE_RING_BYTES = 32 << 20 };
 
 struct ring {
@@ -25,9 +26,9 @@ struct transfer {
 
 /*
  * The ring must be pinned. Whether or not it succeeds, no helper is at work for it, and no event or
- * transfer of its own is left, when it returns.
+ * transfer of its own is left, when it returns. The seconds leave out the wait for earlier work.
  */
 bool pipeline_copy(const struct transfer *transfer, const struct copy_plan *plan, struct ring *ring,
-                   struct copy_report *report);
+                   double *seconds);
 
 #endif

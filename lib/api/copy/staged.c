@@ -6,11 +6,13 @@
 #include "api/pinned.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "cache.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/param.h>
+
+enum { CORES_FOR_SECOND_COPY = 4 };
 
 /*
  * Two copies can be staged at once, as the bus carries both ways. A lane is only ever
@@ -18,9 +20,10 @@
  */
 static struct lane {
     atomic_bool is_taken;
+    atomic_int threads; /* that its copy is using */
     struct ring ring;
+    struct copy_history history;
 } lanes[2];
-static struct copy_history history;
 
 /* The number in CUVET_COPY_THREADS, or -1 if it holds none. */
 static long requested_threads(void)
@@ -35,34 +38,46 @@ static long requested_threads(void)
 }
 
 /* Asking Linux each time would show in a copy of 1 MiB. */
-static int usable_cores(size_t bytes, double now)
+static _Thread_local struct {
+    int cores;
+    double asked_at;
+} known;
+
+static bool known_cores_serve(size_t bytes, double now)
 {
-    static _Thread_local int cores;
-    static _Thread_local double asked_at;
-    if (!cores || bytes >= PLAN_LARGE_BYTES || now - asked_at > 0.1) {
-        cores = helpers_usable_cores();
-        asked_at = now;
-    }
-    return cores;
+    return known.cores && bytes < PLAN_LARGE_BYTES && now - known.asked_at < 0.1;
 }
 
-static struct copy_plan make_plan(const struct transfer *transfer)
+static int usable_cores(size_t bytes, double now)
+{
+    if (!known_cores_serve(bytes, now)) {
+        known.cores = helpers_usable_cores();
+        known.asked_at = now;
+    }
+    return known.cores;
+}
+
+/*
+ * Helpers poll, so a second copy gets the cores that the first has left. It always gets a few,
+ * because the driver's own copy would hold up the first one's transfers.
+ */
+static int cores_left(int cores)
+{
+    return MAX(cores - lanes[0].threads - lanes[1].threads, MIN(cores / 2, CORES_FOR_SECOND_COPY));
+}
+
+static struct copy_plan make_plan(struct lane *lane, const struct transfer *transfer)
 {
     double now = clock_seconds();
-    /* Helpers poll, so a second copy asks for only half of the cores. */
-    int copies = lanes[0].is_taken && lanes[1].is_taken ? 2 : 1;
     const struct copy_conditions conditions = {
         .bytes = transfer->bytes,
         .is_upload = transfer->is_upload,
         .is_async = transfer->is_async,
-        .cores = usable_cores(transfer->bytes, now) / copies,
+        .cores = cores_left(usable_cores(transfer->bytes, now)),
         .requested_threads = requested_threads(),
         .now = now,
     };
-    struct copy_plan plan = plan_copy(&history, &conditions);
-    if (plan.threads && plan.needs_uncached_source && seems_cached(transfer->host, transfer->bytes))
-        plan.threads = 0;
-    return plan;
+    return plan_copy(&lane->history, &conditions);
 }
 
 /* Always the first that is free, so that a program with one copy at a time pins one ring. */
@@ -86,32 +101,63 @@ static bool pin_ring(struct ring *ring, int threads)
            cudaHostRegister(ring->memory, PIPELINE_RING_BYTES, cudaHostRegisterPortable) == 0;
 }
 
-static bool copy_through(struct ring *ring, const struct transfer *transfer,
-                         const struct copy_plan *plan)
+static bool copy_timed_part(const struct transfer *transfer, const struct copy_plan *plan)
 {
-    struct copy_report report;
-    bool copied = pin_ring(ring, plan->threads) && pipeline_copy(transfer, plan, ring, &report);
-    if (copied)
-        plan_review(&history, &report, clock_seconds());
-    else
-        plan_note_failure(&history, clock_seconds());
+    char *to = transfer->is_upload ? transfer->device : transfer->host;
+    char *from = transfer->is_upload ? transfer->host : transfer->device;
+    enum cudaMemcpyKind kind =
+        transfer->is_upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    if (cudaStreamSynchronize(transfer->stream) != cudaSuccess)
+        return false;
+    double start = clock_seconds();
+    if (transfer->is_async ? cudaMemcpyAsync(to, from, plan->timed_bytes, kind, transfer->stream)
+                           : cudaMemcpy(to, from, plan->timed_bytes, kind))
+        return false;
+    plan_note_driver_time(plan, clock_seconds() - start);
+    return true;
+}
+
+static bool stage_the_rest(struct ring *ring, const struct transfer *transfer,
+                           const struct copy_plan *plan)
+{
+    struct transfer rest = *transfer;
+    rest.host += plan->timed_bytes;
+    rest.device += plan->timed_bytes;
+    rest.bytes -= plan->timed_bytes;
+    double seconds;
+    if (!pin_ring(ring, plan->threads) || !pipeline_copy(&rest, plan, ring, &seconds))
+        return false;
+    plan_note_staged_time(plan, rest.bytes, seconds);
+    return true;
+}
+
+static bool follow_plan(struct lane *lane, const struct transfer *transfer,
+                        const struct copy_plan *plan)
+{
+    lane->threads = plan->threads;
+    bool copied = !plan->timed_bytes || copy_timed_part(transfer, plan);
+    if (copied && plan->timed_bytes < transfer->bytes)
+        copied = stage_the_rest(&lane->ring, transfer, plan);
+    lane->threads = 0;
+    if (!copied)
+        plan_note_failure(&lane->history, clock_seconds());
     return copied;
 }
 
 /* The default stream of the memory's own GPU carries the copy, once this GPU's has drained. */
 static bool stage_for_other_gpu(const struct transfer *transfer, const struct region *owner,
-                                const struct copy_plan *plan, struct ring *ring)
+                                const struct copy_plan *plan, struct lane *lane)
 {
     if (cudaStreamSynchronize(NULL) != cudaSuccess || !region_enter(owner))
         return false;
-    bool copied = !capture_holds(NULL) && copy_through(ring, transfer, plan);
+    bool copied = !capture_holds(NULL) && follow_plan(lane, transfer, plan);
     region_leave();
     return copied;
 }
 
-static bool stage(const struct transfer *transfer, const struct region *owner, struct ring *ring)
+static bool stage(const struct transfer *transfer, const struct region *owner, struct lane *lane)
 {
-    const struct copy_plan plan = make_plan(transfer);
+    const struct copy_plan plan = make_plan(lane, transfer);
     /* A graph must hold the caller's own buffer, which it reads anew at each launch. */
     if (plan.threads == 0 || capture_holds(transfer->stream))
         return false;
@@ -120,19 +166,26 @@ static bool stage(const struct transfer *transfer, const struct region *owner, s
         return false;
     /* A copy on a stream follows that stream alone. cudaMemcpy also waits for the memory's GPU. */
     if (transfer->is_async || region_is_current(owner))
-        return copy_through(ring, transfer, &plan);
-    return stage_for_other_gpu(transfer, owner, &plan, ring);
+        return follow_plan(lane, transfer, &plan);
+    return stage_for_other_gpu(transfer, owner, &plan, lane);
+}
+
+bool staged_copy_is_possible(size_t bytes)
+{
+    return bytes >= PLAN_SMALLEST_BYTES &&
+           (!known_cores_serve(bytes, clock_seconds()) ||
+            bytes >= plan_smallest_bytes(known.cores) || requested_threads() > 0);
 }
 
 bool staged_copy(const struct transfer *transfer, const struct region *owner)
 {
-    struct lane *lane = transfer->bytes >= PLAN_SMALLEST_BYTES ? take_lane() : NULL;
+    struct lane *lane = take_lane();
     if (!lane)
         return false;
     /* Cancelled midway, this thread would keep the lane and leave its helpers on a dead stack. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    bool copied = stage(transfer, owner, &lane->ring);
+    bool copied = stage(transfer, owner, lane);
     lane->is_taken = false;
     pthread_setcancelstate(cancel_state, NULL);
     return copied;

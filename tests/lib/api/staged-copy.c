@@ -1,5 +1,4 @@
 /* What only a stand-in can show: which path a copy took, and what it does when a step fails. */
-#include "api/copy/pipeline.h"
 #include "api/helpers.h"
 #include "fixtures.h"
 #include "standin/runtime.h"
@@ -116,41 +115,44 @@ START_TEST(uses_only_the_cores_that_it_was_given)
     free(large);
 }
 
-static bool small_upload_is_staged(void)
-{
-    int before = standin_counts().pinned_copies;
-    assert_ok(cuvet_upload(device, host, MIB));
-    return standin_counts().pinned_copies > before;
-}
-
-START_TEST(repeated_small_uploads_are_staged_unless_cached_or_stalled)
+/* The clock moves as far for a staged copy as for the driver's, so staging never gains. */
+START_TEST(repeated_copies_are_timed_then_staged_until_that_loses)
 {
     unsetenv("CUVET_COPY_THREADS");
     is_large_machine = true;
-    /* A cgroup's quota still counts. */
-    bool has_cores = helpers_usable_cores() >= 4;
-    tick_nanoseconds = 2000;
-    for (int i = 0; i < 10; i++)
-        ck_assert_int_eq(small_upload_is_staged(), has_cores && i >= 8);
-    tick_nanoseconds = 100;
-    ck_assert(!small_upload_is_staged());
-    tick_nanoseconds = 5000000;
-    ck_assert_int_eq(small_upload_is_staged(), has_cores);
-    ck_assert(!small_upload_is_staged());
+    tick_nanoseconds = 10000000;
+    int staged = 0;
+    for (int i = 0; i < 30; i++) {
+        int before = standin_counts().pinned_copies;
+        memset(_i ? host : device, i, MIB);
+        assert_ok(_i ? cuvet_upload(device, host, MIB) : cuvet_download(host, device, MIB));
+        ck_assert(memcmp(host, device, MIB) == 0);
+        staged += standin_counts().pinned_copies > before;
+    }
     /* Check times the test by the same clock. */
     tick_nanoseconds = 0;
+    /* A cgroup's quota still counts. */
+    ck_assert_int_eq(staged, helpers_usable_cores() >= 4);
 }
 
-START_TEST(a_caller_on_its_own_reports_every_byte_as_its_work)
+START_TEST(the_timed_part_and_the_staged_part_make_the_whole)
 {
-    struct ring ring = {0};
-    struct copy_report report;
-    const struct transfer transfer = {host, device, SIZE - 1, .is_upload = _i};
-    assert_ok(cudaMallocHost((void **)&ring.memory, PIPELINE_RING_BYTES));
-    ck_assert(pipeline_copy(&transfer, &(struct copy_plan){.threads = 1}, &ring, &report));
-    ck_assert_uint_eq(report.bytes, SIZE - 1);
-    ck_assert_uint_eq(report.bytes_by_caller, SIZE - 1);
-    assert_ok(cudaFreeHost(ring.memory));
+    const size_t bytes = 4 * SIZE + 1;
+    unsetenv("CUVET_COPY_THREADS");
+    is_large_machine = true;
+    bool is_upload = _i % 2;
+    cudaStream_t stream = _i / 2 ? new_stream(cudaStreamNonBlocking) : NULL;
+    char *data = random_bytes(bytes, 2), *buffer = random_bytes(bytes, 3);
+    char *memory = device_bytes(bytes);
+    char *to = is_upload ? memory : buffer, *from = is_upload ? buffer : memory;
+    memcpy(from, data, bytes);
+    assert_ok(stream ? cuvet_memcpy_async(to, from, bytes, CUVET_INFER_DIRECTION, stream)
+                     : cuvet_memcpy(to, from, bytes, CUVET_INFER_DIRECTION));
+    assert_ok(cudaStreamSynchronize(stream));
+    ck_assert(memcmp(to, data, bytes) == 0);
+    ck_assert(standin_counts().pinned_copies > 0 || helpers_usable_cores() < 3);
+    free(data);
+    free(buffer);
 }
 
 START_TEST(falls_back_without_pinned_memory)
@@ -263,8 +265,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, stages_with_the_threads_asked_for);
     tcase_add_test(tests, zero_threads_turns_it_off);
     tcase_add_loop_test(tests, uses_only_the_cores_that_it_was_given, 1, 3);
-    tcase_add_test(tests, repeated_small_uploads_are_staged_unless_cached_or_stalled);
-    tcase_add_loop_test(tests, a_caller_on_its_own_reports_every_byte_as_its_work, 0, 2);
+    tcase_add_loop_test(tests, repeated_copies_are_timed_then_staged_until_that_loses, 0, 2);
+    tcase_add_loop_test(tests, the_timed_part_and_the_staged_part_make_the_whole, 0, 4);
     tcase_add_test(tests, falls_back_without_pinned_memory);
     tcase_add_test(tests, falls_back_without_threads);
     tcase_add_loop_test(tests, is_right_whichever_call_fails, 0, 2);
