@@ -23,6 +23,7 @@ enum {
 struct allocation {
     char *start;
     size_t bytes;
+    unsigned long long cudas_id; /* of its region, if cudaHostAlloc made it; else 0 */
 };
 
 /* Only ever taken after a CUDA call has succeeded, which none does in a forked child. */
@@ -36,8 +37,24 @@ static int by_address(const void *one, const void *other)
     return (a > b) - (a < b);
 }
 
+/* Returns the allocation that starts there, or one of no bytes. */
+static struct allocation forget(void *pointer)
+{
+    const struct allocation key = {.start = pointer};
+    pthread_mutex_lock(&lock);
+    struct allocation **node = tfind(&key, &allocations, by_address);
+    struct allocation *kept = node ? *node : NULL;
+    tdelete(&key, &allocations, by_address);
+    pthread_mutex_unlock(&lock);
+    struct allocation allocation = kept ? *kept : key;
+    free(kept);
+    return allocation;
+}
+
 static bool remember(struct allocation allocation)
 {
+    /* A cudaDeviceReset frees what cudaHostAlloc made, so an address can come again. */
+    forget(allocation.start);
     struct allocation *kept = malloc(sizeof *kept);
     if (!kept)
         return false;
@@ -50,20 +67,6 @@ static bool remember(struct allocation allocation)
     return is_remembered; // NOLINT(clang-analyzer-unix.Malloc): the tree holds it
 }
 
-/* Returns the size of the allocation that starts there, or 0 if none does. */
-static size_t forget(void *pointer)
-{
-    const struct allocation key = {pointer, 0};
-    pthread_mutex_lock(&lock);
-    struct allocation **node = tfind(&key, &allocations, by_address);
-    struct allocation *kept = node ? *node : NULL;
-    tdelete(&key, &allocations, by_address);
-    pthread_mutex_unlock(&lock);
-    size_t bytes = kept ? kept->bytes : 0;
-    free(kept);
-    return bytes;
-}
-
 static int explain_shortage(size_t bytes, const char *reason)
 {
     POOL_SCOPE;
@@ -71,6 +74,14 @@ static int explain_shortage(size_t bytes, const char *reason)
                            "Pin less and reuse it, or give the job more host memory.",
                            "asked for %s of pinned memory (%zu bytes), but %s", text_bytes(bytes),
                            bytes, reason);
+}
+
+/* The code is 0 if it was our own record that could not be allocated. */
+static int explain_refusal(int code, size_t bytes)
+{
+    if (!code || code == cudaErrorMemoryAllocation)
+        return explain_shortage(bytes, "the host could not pin so much");
+    return outcome(code);
 }
 
 /* Linux maps more than it has, and kills the process that then touches it. */
@@ -93,22 +104,48 @@ static int thread_count(size_t bytes)
     return wanted < (size_t)most ? (int)wanted : most;
 }
 
-static int allocate(void **pointer, size_t bytes)
+static int map_and_register(void **pointer, size_t bytes)
 {
     char *start = pinned_map(bytes, thread_count(bytes));
     if (!start)
         return explain_shortage(bytes, "it could not be mapped; ulimit -v may be the limit");
     int code = cudaHostRegister(start, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped);
-    if (!code && remember((struct allocation){start, bytes})) {
+    if (!code && remember((struct allocation){start, bytes, 0})) {
         *pointer = start;
         return outcome(0);
     }
     if (!code)
         cudaHostUnregister(start);
     munmap(start, bytes);
-    if (!code || code == cudaErrorMemoryAllocation)
-        return explain_shortage(bytes, "the host could not pin so much");
-    return outcome(code);
+    return explain_refusal(code, bytes);
+}
+
+/*
+ * Under WSL a kernel reaches registered memory only by another address, and under confidential
+ * computing nothing can be registered.
+ */
+static bool kernels_reach_registered_memory(void)
+{
+    int device = 0, can_register = 0, has_same_address = 0;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&can_register, cudaDevAttrHostRegisterSupported, device);
+    cudaDeviceGetAttribute(&has_same_address, cudaDevAttrCanUseHostPointerForRegisteredMem, device);
+    return can_register && has_same_address;
+}
+
+static int allocate_by_cuda(void **pointer, size_t bytes)
+{
+    void *start = NULL;
+    struct region region;
+    int code = cudaHostAlloc(&start, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    if (!code)
+        code = region_of(start, &region);
+    if (!code && remember((struct allocation){start, bytes, region.id})) {
+        *pointer = start;
+        return outcome(0);
+    }
+    cudaFreeHost(start);
+    return explain_refusal(code, bytes);
 }
 
 int cuvet_malloc_host(void **pointer, size_t count, size_t size)
@@ -121,10 +158,13 @@ int cuvet_malloc_host(void **pointer, size_t count, size_t size)
     if (code || !bytes)
         return code;
     code = check_room(bytes);
-    return code ? code : allocate(pointer, bytes);
+    if (code)
+        return code;
+    return kernels_reach_registered_memory() ? map_and_register(pointer, bytes)
+                                             : allocate_by_cuda(pointer, bytes);
 }
 
-static int explain_stranger(const void *pointer, const struct region *region)
+static int explain_foreign_pointer(const void *pointer, const struct region *region)
 {
     const char *fix = "Free each allocation once, by the pointer that cuvet_malloc_host gave.";
     if (region->kind == REGION_DEVICE || region->kind == REGION_MANAGED)
@@ -137,19 +177,28 @@ static int explain_stranger(const void *pointer, const struct region *region)
                            pointer, region_kind_name(region->kind));
 }
 
+/* A cudaDeviceReset has already freed CUDA's memory, and unpinned ours. */
+static int release(struct allocation allocation, const struct region *region)
+{
+    if (allocation.cudas_id)
+        return region->id == allocation.cudas_id ? (int)cudaFreeHost(allocation.start) : 0;
+    int code = region->kind == REGION_PINNED ? (int)cudaHostUnregister(allocation.start) : 0;
+    /* Pages that stay pinned must stay mapped. */
+    if (!code)
+        munmap(allocation.start, allocation.bytes);
+    return code;
+}
+
 int cuvet_free_host(void *pointer)
 {
     struct region region;
     int code = pointer ? region_of(pointer, &region) : 0;
     if (code || !pointer)
         return outcome(code);
-    size_t bytes = forget(pointer);
-    if (!bytes)
-        return explain_stranger(pointer, &region);
-    /* A cudaDeviceReset has unpinned it already. Pages that stay pinned must stay mapped. */
-    if (region.kind == REGION_PINNED && (code = cudaHostUnregister(pointer)))
-        remember((struct allocation){pointer, bytes});
-    else
-        munmap(pointer, bytes);
+    struct allocation allocation = forget(pointer);
+    if (!allocation.bytes)
+        return explain_foreign_pointer(pointer, &region);
+    if ((code = release(allocation, &region)))
+        remember(allocation);
     return outcome(code);
 }

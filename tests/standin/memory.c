@@ -96,6 +96,12 @@ cudaError_t cudaMallocHost(void **pointer, size_t bytes)
     return allocate(pointer, bytes, REGION_PINNED);
 }
 
+cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned flags)
+{
+    (void)flags;
+    return allocate(pointer, bytes, REGION_PINNED);
+}
+
 cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags)
 {
     return flags ? allocate(pointer, bytes, REGION_MANAGED) : cudaErrorInvalidValue;
@@ -120,6 +126,8 @@ cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned flags)
 {
     (void)flags;
     int code = standin_begin_unsafe();
+    if (!code && standin.cannot_register)
+        code = cudaErrorNotSupported;
     if (!code && (standin.refuses_pinning || block_at(pointer)))
         code = standin.refuses_pinning ? cudaErrorMemoryAllocation
                                        : cudaErrorHostMemoryAlreadyRegistered;

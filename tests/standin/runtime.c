@@ -152,6 +152,10 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
         *value = cudaComputeModeExclusiveProcess;
     if (attribute == cudaDevAttrPageableMemoryAccessUsesHostPageTables)
         *value = standin.shares_page_tables;
+    if (attribute == cudaDevAttrHostRegisterSupported)
+        *value = !standin.cannot_register;
+    if (attribute == cudaDevAttrCanUseHostPointerForRegisteredMem)
+        *value = !standin.registers_at_other_address;
     return standin_end(0);
 }
 

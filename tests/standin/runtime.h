@@ -15,7 +15,9 @@ struct standin {
     size_t free_bytes; /* of STANDIN_TOTAL_BYTES */
     int start_error;   /* what every call gives, as when there is no driver */
     bool refuses_pinning;
-    bool shares_page_tables; /* as on Grace, where the GPU reaches all host memory */
+    bool cannot_register;            /* as under confidential computing */
+    bool registers_at_other_address; /* as under WSL */
+    bool shares_page_tables;         /* as on Grace, where the GPU reaches all host memory */
 };
 extern struct standin standin;
 #define STANDIN_TOTAL_BYTES ((size_t)2 << 30)

@@ -48,10 +48,33 @@ START_TEST(a_refusal_to_pin_leaks_nothing)
     ck_assert(!pointer && standin_counts().pinned_bytes == 0);
 }
 
+START_TEST(cuda_allocates_pinned_memory_where_kernels_cannot_reach_ours)
+{
+    void *ours, *users;
+    standin.cannot_register = _i;
+    standin.registers_at_other_address = !_i;
+    assert_ok(cuvet_malloc_host(&ours, 1, MIB));
+    ck_assert(standin_counts().allocations == 1 && standin_counts().pinned_bytes == MIB);
+    assert_ok(cuvet_free_host(ours));
+    ck_assert_int_eq(standin_counts().allocations, 0);
+    assert_refused(cuvet_free_host(ours), 1, "not-an-allocation", "Free each allocation once");
+
+    /* After a reset, its address may be that of somebody else's memory. */
+    assert_ok(cuvet_malloc_host(&ours, 1, 40));
+    assert_ok(cudaDeviceReset());
+    assert_ok(cudaMallocHost(&users, 40));
+    assert_ok(cuvet_free_host(ours));
+    assert_ok(cudaFreeHost(users));
+
+    standin.free_bytes = 0;
+    assert_refused(cuvet_malloc_host(&ours, 1, MIB), 2, "host-memory-full", "could not pin");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_mapping_ends_before_its_reservation, 0, 2);
     tcase_add_test(tests, host_memory_serves_where_the_gpu_reaches_it);
     tcase_add_test(tests, a_guard_waits_for_the_gpu_that_owns_the_memory);
     tcase_add_test(tests, a_refusal_to_pin_leaks_nothing);
+    tcase_add_loop_test(tests, cuda_allocates_pinned_memory_where_kernels_cannot_reach_ours, 0, 2);
 }
