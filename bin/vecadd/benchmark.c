@@ -146,7 +146,8 @@ static int time_overlap(struct benchmark *benchmark, double *seconds)
         code = cuvet_synchronize();
     double start = clock_seconds();
     if (!code)
-        code = overlap_add(benchmark->gpu->index, &benchmark->host, &addition);
+        code =
+            overlap_add(benchmark->gpu->index, &benchmark->host, &addition, benchmark->is_pinned);
     *seconds = clock_seconds() - start;
     return code;
 }

@@ -5,6 +5,7 @@
 #include "vectors.h"
 
 /* From the host's a and b to the host's c, through the addition's memory. Returns CUDA's code. */
-int overlap_add(int device, const struct vectors *host, const struct addition *whole);
+int overlap_add(int device, const struct vectors *host, const struct addition *whole,
+                bool is_pinned);
 
 #endif
