@@ -16,9 +16,13 @@ char *text_vformat(const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    /* Most texts fit here, and are formatted only once. */
+    char start[256];
+    int length = vsnprintf(start, sizeof start, format, arguments);
     char *text = length > 0 ? pool_alloc((size_t)length + 1) : NULL;
-    if (text)
+    if (text && (size_t)length < sizeof start)
+        memcpy(text, start, (size_t)length + 1);
+    else if (text)
         vsnprintf(text, (size_t)length + 1, format, again);
     va_end(again);
     return text ? text : empty();

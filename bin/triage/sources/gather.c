@@ -122,15 +122,15 @@ struct snapshot *gather(const struct gather_options *options)
     if (options->ended_job)
         await_release(&pool, options);
     snapshot_set_number(snapshot, FACT_TIME, time(NULL));
-    /* The slowest worker starts first. */
+    /* The slowest workers start first. */
+    if (options->job || options->reads_python)
+        workers_start(&pool, "program", (const char *[]){options->job ?: "", NULL});
     if (is_passive)
         workers_start(&pool, "nvml", NULL);
     workers_start(&pool, "cuda", (const char *[]){text_format("%d", options->depth), NULL});
     if (!is_passive)
         workers_start(&pool, "nvml", NULL);
-    /* This worker reads the job too, since starting another would slow every check. */
-    const char *job = options->reads_python && !options->job ? "" : options->job;
-    workers_start(&pool, "system", (const char *[]){job, NULL});
+    workers_start(&pool, "system", NULL);
     /* cuInit and NVML may load the module and make the device files, so those are looked at after.
      */
     if (is_passive)

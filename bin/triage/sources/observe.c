@@ -35,8 +35,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* job is a path, "" for the active Python, or NULL for neither. */
-static void observe_system(struct snapshot *snapshot, const char *job)
+static void observe_system(struct snapshot *snapshot)
 {
     worker_step(snapshot, "reading the environment");
     observe_process(snapshot, system_here());
@@ -51,10 +50,15 @@ static void observe_system(struct snapshot *snapshot, const char *job)
     observe_cdi_specs(snapshot, system_here());
     worker_step(snapshot, "reading the network's state");
     observe_network(snapshot, system_here());
-    if (job && *job) {
+}
+
+/* job is a path, or "" for the active Python. */
+static void observe_program(struct snapshot *snapshot, const char *job)
+{
+    if (*job) {
         worker_step(snapshot, "reading %s and what it needs", job);
         observe_job(snapshot, system_here(), job);
-    } else if (job) {
+    } else {
         worker_step(snapshot, "reading the Python environment");
         observe_active_python(snapshot, system_here());
     }
@@ -70,7 +74,7 @@ static void observe_driver(struct snapshot *snapshot)
     observe_services(snapshot, system_here());
     worker_step(snapshot, "reading /proc/driver/nvidia");
     observe_loaded_module(snapshot, system_here());
-    worker_step(snapshot, "opening the device nodes");
+    worker_step(snapshot, "opening the device files");
     observe_device_files(snapshot, system_here(), true);
     observe_device_groups(snapshot);
 }
@@ -83,7 +87,9 @@ static int number(const char *argument)
 static void observe(struct snapshot *snapshot, const char *name, int count, char **arguments)
 {
     if (text_equals(name, "system"))
-        observe_system(snapshot, arguments[0]);
+        observe_system(snapshot);
+    else if (text_equals(name, "program") && count == 1)
+        observe_program(snapshot, arguments[0]);
     else if (text_equals(name, "cuda") && count == 1)
         observe_cuda(snapshot, number(arguments[0]));
     else if (text_starts_with(name, "cuda-") && count >= 2)

@@ -199,9 +199,9 @@ static void check_symbols(struct binder *binder, const struct loaded *user)
 {
     size_t likeliest = 0;
     FOR_EACH (import, symbols_imported(&user->file->symbols)) {
-        if (is_driver_symbol(import->name) || is_pythons(import->name))
+        if (is_pythons(import->name) || is_defined(binder->process, import, &likeliest))
             continue;
-        if (!is_defined(binder->process, import, &likeliest))
+        if (!is_driver_symbol(import->name))
             note_undefined(binder, user, import);
     }
 }

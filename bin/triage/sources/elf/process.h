@@ -32,7 +32,12 @@ struct process {
     ARRAY(struct loaded *) loaded;
     size_t followed, bound; /* how many have had their libraries, and their symbols, looked for */
     ARRAY(struct job_fault) faults;
+
+    /* Each of these is read once, when it is first needed. */
     struct contents cache;
+    const char *system_directory;
+    const char *wheel_site; /* the site-packages directory that nvidia_wheels is of */
+    struct strings nvidia_wheels;
 };
 
 /* Starts with a program or library that has no problem, and loads what it needs. */

@@ -34,7 +34,7 @@ char *search_expand(const char *entry, const char *origin)
 }
 
 /* Each distribution builds its own library directory, such as lib64, into its loader. */
-static const char *system_directory(const struct process *process)
+static const char *find_system_directory(const struct process *process)
 {
     const char *loader = process->program ? process->program->file->interpreter : NULL;
     const char *real = loader ? system_resolve(process->system, loader) : NULL;
@@ -42,6 +42,13 @@ static const char *system_directory(const struct process *process)
         return path_parent(real);
     struct strings libraries = ld_cache_find(process->cache, "libc.so.6");
     return libraries.count ? path_parent(libraries.items[0]) : "/usr/lib64";
+}
+
+static const char *system_directory(struct process *process)
+{
+    if (!process->system_directory)
+        process->system_directory = find_system_directory(process);
+    return process->system_directory;
 }
 
 static void add_directory(struct copies *copies, const char *directory, const char *name,
@@ -143,5 +150,5 @@ const char *search_why_unusable(const struct elf_file *file)
     if (file->error != ENOENT && file->error != ENOTDIR)
         return file->problem;
     bool is_link = readlink(file->path, target, sizeof target) > 0;
-    return is_link ? "is a link that leads nowhere" : NULL;
+    return is_link ? "is a broken link" : NULL;
 }

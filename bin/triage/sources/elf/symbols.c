@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { VERSION_INDEX_MASK = 0x7fff };
+enum { VERSION_INDEX_MASK = 0x7fff, GNU_HEADER_WORDS = 4 };
 
 /* Each record gives the distance to the next. Returns false at the end, or if that is too far. */
 static bool advance(int *offset, GElf_Word distance)
@@ -71,6 +71,28 @@ static bool read_needed_versions(struct symbols *symbols, Elf_Data *data, size_t
     return true;
 }
 
+/* A 32-bit word of a hash table; 0 past its end. */
+static uint32_t word(const Elf_Data *table, uint64_t index)
+{
+    uint32_t value = 0;
+    if (index < table->d_size / sizeof value)
+        memcpy(&value, (const char *)table->d_buf + index * sizeof value, sizeof value);
+    return value;
+}
+
+static bool read_gnu_hash(struct symbols *symbols, Elf_Data *table)
+{
+    if (table)
+        symbols->gnu_hash =
+            (struct gnu_hash){table,
+                              word(table, 0),
+                              word(table, 1),
+                              word(table, 2),
+                              word(table, 3) % 32,
+                              .filter_bits = gelf_getclass(symbols->elf) == ELFCLASS64 ? 64 : 32};
+    return table;
+}
+
 static bool read_section(struct symbols *symbols, Elf_Scn *section, const GElf_Shdr *header)
 {
     switch (header->sh_type) {
@@ -78,7 +100,7 @@ static bool read_section(struct symbols *symbols, Elf_Scn *section, const GElf_S
         symbols->names = header->sh_link;
         return (symbols->table = elf_getdata(section, NULL));
     case SHT_GNU_HASH:
-        return (symbols->gnu_hash = elf_rawdata(section, NULL));
+        return read_gnu_hash(symbols, elf_rawdata(section, NULL));
     case SHT_HASH:
         return (symbols->sysv_hash = elf_rawdata(section, NULL));
     case SHT_GNU_versym:
@@ -117,15 +139,6 @@ static const struct symbol_version *version_of(const struct symbols *symbols, ui
     return NULL;
 }
 
-/* A 32-bit word of a hash table; 0 past its end. */
-static uint32_t word(const Elf_Data *table, uint64_t index)
-{
-    uint32_t value = 0;
-    if (index < table->d_size / sizeof value)
-        memcpy(&value, (const char *)table->d_buf + index * sizeof value, sizeof value);
-    return value;
-}
-
 struct imports symbols_imported(const struct symbols *symbols)
 {
     struct imports imports = {0};
@@ -153,14 +166,28 @@ static bool satisfies(const struct symbols *symbols, uint32_t index, const struc
     return !version || text_equals(version->name, import->version->name);
 }
 
-/* Four words of header, a Bloom filter, the buckets, then each symbol's hash in chains. */
+/* Each symbol of the file sets two bits of one element, so most other names fail here. */
+static bool passes_filter(const struct gnu_hash *hashes, uint32_t hash)
+{
+    bool is_wide = hashes->filter_bits == 64;
+    uint64_t element = (hash >> (is_wide ? 6 : 5)) & (hashes->filter_count - 1);
+    uint64_t at = GNU_HEADER_WORDS + (element << is_wide), bits = word(hashes->table, at);
+    if (is_wide)
+        bits |= (uint64_t)word(hashes->table, at + 1) << 32;
+    uint32_t mask = hashes->filter_bits - 1;
+    return (bits >> (hash & mask)) & (bits >> ((hash >> hashes->filter_shift) & mask)) & 1;
+}
+
+/* After the header come a Bloom filter, the buckets, then each symbol's hash in chains. */
 static bool find_by_gnu_hash(const struct symbols *symbols, const struct import *import)
 {
-    const Elf_Data *table = symbols->gnu_hash;
-    uint64_t bucket_count = word(table, 0), first_symbol = word(table, 1);
-    uint64_t filter_width = gelf_getclass(symbols->elf) == ELFCLASS64 ? 2 : 1;
-    uint64_t buckets = 4 + filter_width * word(table, 2), chains = buckets + bucket_count;
-    uint32_t index = bucket_count ? word(table, buckets + import->gnu_hash % bucket_count) : 0;
+    const struct gnu_hash *hashes = &symbols->gnu_hash;
+    if (!hashes->bucket_count || !passes_filter(hashes, import->gnu_hash))
+        return false;
+    const Elf_Data *table = hashes->table;
+    uint64_t buckets = GNU_HEADER_WORDS + (uint64_t)hashes->filter_count * hashes->filter_bits / 32;
+    uint64_t chains = buckets + hashes->bucket_count, first_symbol = hashes->first_symbol;
+    uint32_t index = word(table, buckets + import->gnu_hash % hashes->bucket_count);
     for (; index && index >= first_symbol; index++) {
         uint32_t hash = word(table, chains + index - first_symbol);
         if ((hash | 1) == (import->gnu_hash | 1) && satisfies(symbols, index, import))
@@ -189,7 +216,7 @@ static bool find_by_sysv_hash(const struct symbols *symbols, const struct import
 
 bool symbols_define(const struct symbols *symbols, const struct import *import)
 {
-    if (symbols->gnu_hash)
+    if (symbols->gnu_hash.table)
         return find_by_gnu_hash(symbols, import);
     return symbols->sysv_hash && find_by_sysv_hash(symbols, import);
 }

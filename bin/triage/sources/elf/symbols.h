@@ -13,10 +13,18 @@ struct symbol_version {
     bool is_weak;
 };
 
+/* The layout of a GNU hash table. Its parts are counted in 32-bit words. */
+struct gnu_hash {
+    Elf_Data *table;
+    uint32_t bucket_count, first_symbol, filter_count, filter_shift;
+    uint32_t filter_bits; /* in each element of the Bloom filter: 32 or 64 */
+};
+
 /* Its strings point into the file, and last until that is closed. */
 struct symbols {
     Elf *elf;
-    Elf_Data *table, *gnu_hash, *sysv_hash, *version_indexes;
+    Elf_Data *table, *sysv_hash, *version_indexes;
+    struct gnu_hash gnu_hash;
     size_t names; /* the section that holds them */
     ARRAY(struct symbol_version) versions;
 };

@@ -124,13 +124,15 @@ void note_unread_metadata(struct job_package *package, const struct environment 
                         package->lacks_record ? "RECORD" : "METADATA", strerror(error));
 }
 
-struct strings distribution_libraries(const struct environment *environment,
-                                      const struct python_distribution *distribution)
+/* Few of a RECORD's lines name a library, so it searches for those and skips the rest. */
+struct strings libraries_in_record(const char *record)
 {
     struct strings files = {0};
-    char *rest = distribution_file(environment, distribution, "RECORD").text;
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        const char *path = strsep(&line, ",");
+    for (const char *at = record; (at = strstr(at, ".so")); at = strchrnul(at, '\n')) {
+        const char *line = at;
+        while (line > record && line[-1] != '\n')
+            line--;
+        const char *path = text_format("%.*s", (int)strcspn(line, ",\n"), line);
         if (text_ends_with(path, ".so") || strstr(path, ".so."))
             ARRAY_ADD(files, path);
     }

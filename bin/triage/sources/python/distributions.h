@@ -25,9 +25,8 @@ const char *list_wheels(const struct environment *environment);
 /* Sets the package's problem if a file that the checks rely on cannot be read. */
 void note_unread_metadata(struct job_package *package, const struct environment *environment,
                           const struct python_distribution *distribution);
-/* The files in its RECORD that have ".so" in their names, relative to its site. */
-struct strings distribution_libraries(const struct environment *environment,
-                                      const struct python_distribution *distribution);
+/* The shared libraries and modules that a RECORD lists, relative to its site. */
+struct strings libraries_in_record(const char *record);
 
 /* A Requires-Dist line that gives a version or a least version. */
 struct requirement {

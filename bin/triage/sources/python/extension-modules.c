@@ -83,7 +83,7 @@ static struct package_files files_of(const struct environment *environment,
 {
     struct package_files files = {environment, distribution,
                                   .record = distribution_file(environment, distribution, "RECORD")};
-    struct strings listed = distribution_libraries(environment, distribution);
+    struct strings listed = libraries_in_record(files.record.text);
     if (text_ends_with(distribution->site, ".egg"))
         strings_append(&listed, lines_of(&files, "native_libs.txt"));
     FOR_EACH (file, listed)

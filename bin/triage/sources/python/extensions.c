@@ -78,6 +78,17 @@ static bool may_be_extension(const struct environment *environment,
     return modules.paths.count || modules.problem;
 }
 
+/* One that comes later on sys.path than another of its name is never imported. */
+static bool is_hidden(const struct environment *environment,
+                      const struct python_distribution *distribution)
+{
+    for (const struct python_distribution *earlier = environment->distributions.items;
+         earlier < distribution; earlier++)
+        if (text_equals(earlier->name, distribution->name))
+            return true;
+    return false;
+}
+
 void load_extensions(struct job *job, const struct environment *environment,
                      struct process *process, const struct job_package *torch)
 {
@@ -85,10 +96,7 @@ void load_extensions(struct job *job, const struct environment *environment,
         if (framework_builds_find(distribution->name) ||
             text_starts_with(distribution->name, "nvidia-cu"))
             continue;
-        /* One that comes later on sys.path is never imported. */
-        if (distribution != distribution_find(environment, glob_literal(distribution->name), NULL))
-            continue;
-        if (may_be_extension(environment, distribution))
+        if (!is_hidden(environment, distribution) && may_be_extension(environment, distribution))
             load_extension(job, environment, process, distribution, torch);
     }
 }

@@ -7,11 +7,23 @@
 #include <fnmatch.h>
 #include <sys/param.h>
 
+/* Several frameworks may load one library, whose GPU code takes thousands of reads to list. */
+static const char *describe_once(struct job_binary *binary, const struct job *job,
+                                 const struct loaded *loaded)
+{
+    FOR_EACH (earlier, job->binaries)
+        if (text_equals(earlier->path, loaded->copy.path)) {
+            *binary = *earlier;
+            return NULL;
+        }
+    return describe_binary(binary, loaded->copy.path, loaded->file);
+}
+
 int add_package_binary(struct job *job, struct process *process, const struct loaded *loaded,
                        const char *package, bool is_needed)
 {
     struct job_binary binary;
-    const char *problem = describe_binary(&binary, loaded->copy.path, loaded->file);
+    const char *problem = describe_once(&binary, job, loaded);
     if (problem) {
         ARRAY_ADD(process->faults, (struct job_fault){FAULT_DAMAGED, .library = loaded_name(loaded),
                                                       .loaded = loaded->copy, .detail = problem});
@@ -30,7 +42,7 @@ void take_faults(struct job *job, const struct environment *environment, struct 
     locate_faults(process);
     FOR_EACH (fault, process->faults) {
         struct holder holder = {0};
-        /* A stranger may be loaded only because the package's own file is gone. */
+        /* The loader may have picked another copy because the package's own file is missing. */
         if (fault->library)
             holder = holder_of_lost_file(environment, fault->library);
         fault->is_lost = holder.name;

@@ -76,7 +76,8 @@ static struct strings listed_files(const struct loading *loading, const char *pa
     const struct installation *installation = loading->installation;
     struct strings paths = {0}, listed = {0};
     if (installation->distribution)
-        listed = distribution_libraries(loading->environment, installation->distribution);
+        listed = libraries_in_record(
+            distribution_file(loading->environment, installation->distribution, "RECORD").text);
     FOR_EACH (file, listed)
         if (fnmatch(pattern, *file, FNM_PATHNAME) == 0)
             strings_add(&paths, "%s/%s", installation->site, *file);

@@ -4,10 +4,21 @@
 #include "catalog/versions.h"
 #include "triage/sources/elf/elsewhere.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
+/* A site-packages directory is slow to list, and each library would list it several times. */
+static struct strings nvidia_wheels_in(struct process *process, const char *site)
+{
+    if (!process->wheel_site || !text_equals(process->wheel_site, site)) {
+        process->wheel_site = site;
+        process->nvidia_wheels = paths_under(process->system, site, "nvidia_*.dist-info");
+    }
+    return process->nvidia_wheels;
+}
+
 /* The metadata of the wheels, for any CUDA, that install a library where this file is. */
-static struct strings wheels_beside(const struct system *system, const char *path)
+static struct strings wheels_beside(struct process *process, const char *path)
 {
     const struct cuda_library *library = cuda_library_find(path_name(path));
     char *site = text_copy(path), *end = NULL;
@@ -17,9 +28,13 @@ static struct strings wheels_beside(const struct system *system, const char *pat
         return (struct strings){0};
     bool is_shared = text_starts_with(end, "/nvidia/cu1");
     *end = '\0';
-    return paths_under(system, site,
-                       text_format("%s%s-*.dist-info", text_replace(library->wheel, "-", "_"),
-                                   is_shared ? "" : "_cu[0-9]*"));
+    const char *pattern =
+        text_format("%s%s-*", text_replace(library->wheel, "-", "_"), is_shared ? "" : "_cu[0-9]*");
+    struct strings wheels = {0};
+    FOR_EACH (wheel, nvidia_wheels_in(process, site))
+        if (fnmatch(pattern, path_name(*wheel), 0) == 0)
+            ARRAY_ADD(wheels, *wheel);
+    return wheels;
 }
 
 static const char *version_of_wheel(const char *metadata)
@@ -27,16 +42,15 @@ static const char *version_of_wheel(const char *metadata)
     return text_replace(strchr(path_name(metadata), '-') + 1, ".dist-info", "");
 }
 
-/* From the name of the file that the links lead to, or else from its wheel; NULL if neither tells.
- */
-static const char *version_of(const struct system *system, const char *path)
+/* From the name of the file that the links lead to, or else from its wheel; or NULL. */
+static const char *version_of(struct process *process, const char *path)
 {
-    const char *real = system_resolve(system, path);
+    const char *real = system_resolve(process->system, path);
     const char *suffix = real ? strstr(path_name(real), ".so.") : NULL;
     struct strings parts = text_split(suffix ? suffix + strlen(".so.") : NULL, ".");
     if (parts.count >= 3)
         return text_join(parts, ".");
-    struct strings wheels = wheels_beside(system, path);
+    struct strings wheels = wheels_beside(process, path);
     return wheels.count == 1 ? version_of_wheel(wheels.items[0]) : NULL;
 }
 
@@ -60,7 +74,7 @@ static bool can_be_found(struct process *process, const char *name, const struct
 /* cuDNN 9 asks for a part by its own full version first, and then by less and less of that. */
 static void open_cudnn_part(struct process *process, const struct loaded *cudnn, const char *part)
 {
-    const char *version = version_of(process->system, cudnn->copy.path);
+    const char *version = version_of(process, cudnn->copy.path);
     const char *name = text_replace(cudnn->name, "cudnn.", text_format("cudnn_%s.", part));
     for (size_t count = 2; version && count <= 3; count++) {
         const char *longer = text_format("libcudnn_%s.so.%s", part, first_parts(version, count));
@@ -82,7 +96,7 @@ static void open_cudnn_parts(struct process *process, const char *name, const ch
 static void open_nvrtc_builtins(struct process *process)
 {
     const struct loaded *nvrtc = process_find_by_prefix(process, "libnvrtc.so.");
-    const char *version = nvrtc ? version_of(process->system, nvrtc->copy.path) : NULL;
+    const char *version = nvrtc ? version_of(process, nvrtc->copy.path) : NULL;
     if (!version)
         return;
     const char *name = text_format("libnvrtc-builtins.so.%s", first_parts(version, 2));
@@ -117,7 +131,7 @@ static struct job_copy better_copy(struct process *process, const struct loaded 
 {
     struct copies copies = other_copies(process, loaded_name(loaded), loaded->loader);
     FOR_EACH (copy, copies) {
-        const char *version = version_of(process->system, copy->path);
+        const char *version = version_of(process, copy->path);
         int order = version ? release_compare(first_parts(version, 2), first_parts(wanted, 2)) : -1;
         if (order == 0 || (order > 0 && !exactly))
             return *copy;
@@ -129,7 +143,7 @@ static struct job_fault version_fault(struct process *process, const char *kind,
                                       const struct loaded *loaded, const char *wanted)
 {
     struct job_fault fault = fault_of(kind, loaded);
-    fault.detail = version_of(process->system, loaded->copy.path);
+    fault.detail = version_of(process, loaded->copy.path);
     fault.wanted = wanted;
     fault.better = better_copy(process, loaded, wanted, text_equals(kind, FAULT_MIXED));
     return fault;
@@ -138,7 +152,7 @@ static struct job_fault version_fault(struct process *process, const char *kind,
 static void compare_with_requirement(struct process *process, const struct loaded *loaded,
                                      const struct requirement *requirement)
 {
-    const char *version = requirement ? version_of(process->system, loaded->copy.path) : NULL;
+    const char *version = requirement ? version_of(process, loaded->copy.path) : NULL;
     /* The numbers of some files, such as NVTX's, have nothing to do with their wheels'. */
     if (!version || release_branch(version) != release_branch(requirement->version))
         return;
@@ -153,11 +167,11 @@ static const char *cudnn_core(const struct process *process)
     return process_find_by_prefix(process, "libcudnn_graph.") ? "libcudnn_graph." : "libcudnn.so.";
 }
 
-static bool are_of_other_releases(const struct process *process, const struct loaded *one,
+static bool are_of_other_releases(struct process *process, const struct loaded *one,
                                   const struct loaded *other)
 {
-    const char *first = version_of(process->system, one->copy.path);
-    const char *second = version_of(process->system, other->copy.path);
+    const char *first = version_of(process, one->copy.path);
+    const char *second = version_of(process, other->copy.path);
     return first && second && release_compare(first_parts(first, 2), first_parts(second, 2)) != 0;
 }
 
@@ -174,7 +188,7 @@ static void drop_cudnn_symbols(struct process *process)
     process->faults.count = kept;
 }
 
-/* Of two parts that differ, the stranger is the one that is not of libcudnn's release. */
+/* Of two parts that differ, the fault lies with the one that is not of libcudnn's release. */
 static void compare_cudnn_parts(struct process *process)
 {
     const struct loaded *core = process_find_by_prefix(process, cudnn_core(process));
@@ -186,12 +200,12 @@ static void compare_cudnn_parts(struct process *process)
             !are_of_other_releases(process, *item, core))
             continue;
         bool blames_core = are_of_other_releases(process, core, front);
-        const struct loaded *stranger = blames_core ? core : *item,
+        const struct loaded *misfit = blames_core ? core : *item,
                             *rest = blames_core ? *item : core;
         drop_cudnn_symbols(process);
-        struct job_fault fault = version_fault(process, FAULT_MIXED, stranger,
-                                               version_of(process->system, rest->copy.path));
-        fault.is_optional = !blames_core && !strstr(loaded_name(stranger), "_infer");
+        struct job_fault fault =
+            version_fault(process, FAULT_MIXED, misfit, version_of(process, rest->copy.path));
+        fault.is_optional = !blames_core && !strstr(loaded_name(misfit), "_infer");
         ARRAY_ADD(process->faults, fault);
         return;
     }
@@ -199,7 +213,7 @@ static void compare_cudnn_parts(struct process *process)
 
 static void note_overwriting(struct process *process, const struct loaded *loaded)
 {
-    struct strings wheels = wheels_beside(process->system, loaded->copy.path), rivals = {0};
+    struct strings wheels = wheels_beside(process, loaded->copy.path), rivals = {0};
     const char *number = strstr(loaded->name, ".so.");
     FOR_EACH (wheel, wheels) {
         const char *version = version_of_wheel(*wheel), *name = path_name(*wheel);
