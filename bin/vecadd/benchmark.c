@@ -17,7 +17,7 @@ static void begin(struct benchmark *benchmark, const char *step)
 {
     benchmark->step = step;
     if (vector_bytes(benchmark) >= LONG_RUN_BYTES)
-        progress_show("%s a vector: %s", text_bytes(vector_bytes(benchmark)), step);
+        progress_show("%s per vector: %s", text_bytes(vector_bytes(benchmark)), step);
 }
 
 int benchmark_prepare(struct benchmark *benchmark)

@@ -109,7 +109,7 @@ static void print_phase(const char *name, const struct measurement *run, int vec
 
 static void print_phases(const struct benchmark *benchmark, const struct measurement *run)
 {
-    printf("%zu %s%s, %s a vector\n", run->count, element_names[benchmark->host.element],
+    printf("%zu %s%s, %s per vector\n", run->count, element_names[benchmark->host.element],
            text_plural((long long)run->count), text_bytes(run->vector_bytes));
     char *remark = text_format("%d thread%s", run->cpu_threads, text_plural(run->cpu_threads));
     double total = run->upload + run->add + run->download;
@@ -121,7 +121,7 @@ static void print_phases(const struct benchmark *benchmark, const struct measure
                         ? text_format("%.1f%% of peak bandwidth", run->share_of_peak * 100)
                         : "");
         print_phase("download", run, 1, run->download, "");
-        print_phase("GPU in all", run, 3, total, "");
+        print_phase("GPU total", run, 3, total, "");
     }
     if (benchmark->options->overlap) {
         total = run->overlapped;

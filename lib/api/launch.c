@@ -19,7 +19,8 @@ static int explain_refusal(int code)
         return outcome(code);
     return failure_because(
         code, CAUSE_LAUNCH_REFUSED,
-        "Check the launch's sizes: <<<blocks, threads, shared bytes>>>, none of the first two 0.",
+        "Check the launch's sizes: <<<blocks, threads, shared bytes>>>. Neither blocks nor threads "
+        "may be 0.",
         "the launch, or an unchecked call before it, was refused; GPU %d allows %d threads in a "
         "block (%d x %d x %d), a grid of %d x %d x %d and %s of shared memory",
         device, limit(device, cudaDevAttrMaxThreadsPerBlock),

@@ -54,14 +54,15 @@ static int explain_free(int code, void *pointer)
                                "from before a cudaDeviceReset, or is host memory",
                                pointer);
     if (region.kind == REGION_PINNED)
+        return failure_because(code, cause,
+                               "Release it with cuvet_free_host, cudaFreeHost or "
+                               "cudaHostUnregister, whichever matches how it was pinned.",
+                               "%p is pinned host memory, not a device allocation", pointer);
+    if (region.start == (uintptr_t)pointer)
         return failure_because(
             code, cause,
-            "Release it with cuvet_free_host, cudaFreeHost or cudaHostUnregister, as it was made.",
-            "%p is pinned host memory, not a device allocation", pointer);
-    if (region.start == (uintptr_t)pointer)
-        return failure_because(code, cause, "Release it the way that it was made, if at all.",
-                               "%p is device memory, but not from cuvet_malloc or cudaMalloc",
-                               pointer);
+            "If it must be released, use the function that matches how it was allocated.",
+            "%p is device memory, but not from cuvet_malloc or cudaMalloc", pointer);
     return failure_because(code, cause, "Free the pointer that the allocation returned.",
                            "%p points %td bytes into an allocation of %zu bytes, not at its start",
                            pointer, (ptrdiff_t)((uintptr_t)pointer - region.start), region.size);

@@ -36,15 +36,15 @@ const struct counter_entry counters[] = {
     [COUNTER_NVLINK_REPLAYS] = {"nvlink-replays", "NVLink replays", 6000},
     [COUNTER_NVLINK_RECOVERIES] = {"nvlink-recoveries", "NVLink recoveries", 0},
     [COUNTER_LIFETIME_UNCORRECTED_ECC] = {"lifetime-uncorrected-ecc",
-                                          "uncorrected ECC errors in its life", 0},
+                                          "uncorrected ECC errors in its lifetime", 0},
     [COUNTER_LIFETIME_CORRECTED_ECC] = {"lifetime-corrected-ecc",
-                                        "corrected ECC errors in its life", 0},
+                                        "corrected ECC errors in its lifetime", 0},
 };
 
 const struct slowdown_entry slowdowns[] = {
     [SLOWDOWN_POWER_CAP] = {"power-cap", "the power cap", 0x4},
-    [SLOWDOWN_SOFTWARE_HEAT] = {"software-heat", "the driver's slowdown for heat", 0x20},
-    [SLOWDOWN_HARDWARE_HEAT] = {"hardware-heat", "the hardware's slowdown for heat", 0x40},
-    [SLOWDOWN_POWER_BRAKE] = {"power-brake", "the power supply's brake", 0x80},
+    [SLOWDOWN_SOFTWARE_HEAT] = {"software-heat", "the driver's thermal slowdown", 0x20},
+    [SLOWDOWN_HARDWARE_HEAT] = {"hardware-heat", "the hardware's thermal slowdown", 0x40},
+    [SLOWDOWN_POWER_BRAKE] = {"power-brake", "the power supply's power brake", 0x80},
     [SLOWDOWN_HARDWARE] = {"hardware", "a hardware slowdown", 0x8},
 };

@@ -8,7 +8,7 @@ require_gpu
 
 for _ in {1..10}; do
     run cuda-triage burn --time=3 --capture "$scratch/capture"
-    contains "$out" 'was left alone' && skip 'others are using a GPU'
+    contains "$out" 'was skipped' && skip 'others are using a GPU'
     expect_status 0
     expect_out 'Passed: '
     expect_no_out 'warning: '

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/gpu/cases.sh"
 memory='[gpu-memory-full]'
 
-start request "1|$memory|more than the GPU has in all" "$failing" memory
+start request "1|$memory|larger than the GPU's total memory" "$failing" memory
 start big-block '0|warning: |[launch-refused]|2048|may be wrong' "$failing" ignore-block
 start swapped '0|warning: |[direction-swapped]' "$failing" ignore-swap
 start probes 0 "$failing" probe

@@ -104,7 +104,7 @@ start script '1|misaligned(char*)|the same in 2 more processes' sh -c "for _ in 
 wait "${jobs[@]}"
 
 # On a crowded GPU, the driver can be too late with a core.
-start core-illegal "134|$gather|block (3,0,0), among threads (32,0,0) to (63,0,0)|the core is kept" --keep-core "$failing" illegal
+start core-illegal "134|$gather|block (3,0,0), among threads (32,0,0) to (63,0,0)|the core dump is kept" --keep-core "$failing" illegal
 start core-store "134|$scatter" --keep-core "$failing" store
 start core-exited "134|$count" --keep-core "$failing" exited
 start core-reset "134|$count" --keep-core "$failing" reset
@@ -121,7 +121,7 @@ kill "$COPROC_PID"
 
 for name in "${names[@]}"; do check "$name"; done
 expect "no core of the host's" test -z "$(compgen -G 'core' || compgen -G 'core.*')"
-kept=$(sed -n 's/.*the core is kept in //p' "$results/core-illegal.err")
+kept=$(sed -n 's/.*the core dump is kept in //p' "$results/core-illegal.err")
 run cuda-triage inspect "$kept"
 expect_out "$(line_of gather)"
 if command -v cuda-gdb >/dev/null; then

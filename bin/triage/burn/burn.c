@@ -15,17 +15,17 @@ static const char help[] =
     "Load every visible GPU to its limit, and verify its memory, arithmetic and links.\n"
     "\n"
     "      --time=DURATION    how long, such as 90s, 10m or 2h (default 60s)\n"
-    "      --only=TESTS       some of memory,compute,links\n"
+    "      --only=TESTS       one or more of memory,compute,links\n"
     "      --force            also burn GPUs that others are using\n"
     "      --strict           fail on warnings too, such as a slow or hot card\n"
     "      --expect-gpus=N    fail if the machine has fewer GPUs\n"
     "      --config=FILE      the site's rules (default " SITE_FILE_DEFAULT ")\n"
-    "      --timeout=DURATION how long a GPU may be silent (default 60s)\n"
+    "      --timeout=DURATION how long to wait for a GPU to answer (default 60s)\n"
     "      --format=FORMAT    text (the default), json, line, nagios or prometheus\n"
     "      --json             the same as --format=json\n"
     "      --output=FILE      write the report there, atomically\n"
     "      --capture=FILE     also save what was observed, for a ticket\n"
-    "      --replay=FILE      judge a saved burn in place of this machine\n"
+    "      --replay=FILE      report on a saved burn instead of running one\n"
     "  -h, --help             show this help\n"
     "  -V, --version          show the version\n"
     "\n"
@@ -65,7 +65,7 @@ static unsigned read_tests(const char *value)
         if (**name)
             tests |= 1U << cli_choice("--only", *name, burn_test_names);
     if (!tests)
-        cli_refuse("--only needs some of memory, compute and links");
+        cli_refuse("--only needs one or more of memory, compute and links");
     return tests;
 }
 
@@ -108,8 +108,9 @@ static struct options read_options(int argc, char **argv)
     if (!options.burn.tests)
         options.burn.tests = ALL_TESTS;
     if (options.report.replay && options.live_option)
-        cli_refuse("%s cannot be used with --replay: the capture says how it was made",
-                   options.live_option);
+        cli_refuse(
+            "%s cannot be used with --replay: a capture keeps the options that it was made with",
+            options.live_option);
     report_refuse_clashes(&options.report);
     /* A mistyped path must not cost the results of hours. */
     output_refuse_unwritable(options.report.output);

@@ -99,11 +99,10 @@ static void add_unused_groups(struct survey *survey)
     FOR_EACH (group, survey->unused_groups)
         add_mistake(
             survey,
-            text_format(
-                "%s, line %d: [group %s] has none of these hosts, and %s is in no group; mend "
-                "the list, or name only hosts that should be in a group",
-                text_printable(survey->file.path), group->line, text_printable(group->group),
-                survey->ungrouped_host));
+            text_format("%s, line %d: [group %s] has none of these hosts, and %s is in no group; "
+                        "correct the list, or name only hosts that should be in a group",
+                        text_printable(survey->file.path), group->line,
+                        text_printable(group->group), survey->ungrouped_host));
 }
 
 static void survey_host(void *context, const char *name)

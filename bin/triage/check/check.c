@@ -23,11 +23,11 @@ static const char help[] =
     "      --config=FILE      the site's rules (default " SITE_FILE_DEFAULT ")\n"
     "      --check-config     only check those rules, and show which apply\n"
     "      --host=HOSTLIST    with --check-config: for these hosts, and not for this one\n"
-    "      --drained-for=TEXT fail until the causes named in this drain reason are mended\n"
+    "      --drained-for=TEXT fail until the causes named in this drain reason are fixed\n"
     "      --drained-at=TIME  when that drain began, in seconds since 1970\n"
     "      --resumes=LIST     when that node was resumed before, as ID@TIME,...\n"
     "      --ended-job=ID     also find what this Slurm job has left on the GPUs\n"
-    "      --timeout=SECONDS  bound the whole run (default 20)\n"
+    "      --timeout=SECONDS  time limit for the whole check (default 20)\n"
     "      --format=FORMAT    text (the default), json, line, nagios or prometheus\n"
     "      --json             the same as --format=json\n"
     "      --output=FILE      write the report there, atomically\n"
@@ -148,11 +148,12 @@ static struct options read_options(int argc, char **argv)
     }
     cli_refuse_operands(argc, argv);
     if (options.hosts && !options.checks_config)
-        cli_refuse("--host needs --check-config: a check is always of this machine");
+        cli_refuse("--host needs --check-config: an ordinary check looks only at this machine");
     if (options.checks_config && asks_for_a_check)
         cli_refuse("--check-config takes only --config and --host");
     if (options.report.replay && options.gather.depth == DEPTH_PASSIVE)
-        cli_refuse("--passive cannot be used with --replay: the capture says how it was made");
+        cli_refuse("--passive cannot be used with --replay: a capture keeps the options that it "
+                   "was made with");
     if (options.drained_seconds_ago >= 0 && !options.drained_for)
         cli_refuse("--drained-at needs --drained-for");
     if (options.resumes && !options.drained_for)

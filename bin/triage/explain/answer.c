@@ -27,9 +27,10 @@ static const char *meaning_of(const struct finding *finding)
         return finding->advice.meaning;
     const char *label = root->message ? topic_label(root->message->topic) : cause_id(root->cause);
     if (finding->who == WHO_AUTHOR && finding->stage != STAGE_EFFECT)
-        return text_format(
-            "If it struck the same GPU at the same time, it goes with %s; mend that first.", label);
-    return text_format("This likely follows from %s; mend that first.", label);
+        return text_format("If it happened on the same GPU at the same time as %s, the two are "
+                           "related; fix that one first.",
+                           label);
+    return text_format("This likely follows from %s; fix that first.", label);
 }
 
 static const char *subject_noun(struct topic topic)

@@ -29,7 +29,7 @@ static const char help[] =
     "  804   cudaErrorNoDevice   xid 79   sxid 20034   uvm-missing   no kernel image\n"
     "LOG is the output of a job, a build or the kernel, or a ticket with nvidia-smi's table or a\n"
     "list of packages; it may be packed with gzip, and - is standard input. Each cause is given\n"
-    "once, with its hosts and ranks, and errors that the run got over are left out.\n"
+    "once, with its hosts and ranks, and errors that the run recovered from are left out.\n"
     "\n"
     "      --config=FILE  the site's advice (default " SITE_FILE_DEFAULT ")\n"
     "      --json         print one line of JSON\n"

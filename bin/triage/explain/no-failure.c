@@ -27,6 +27,7 @@ const char *why_nothing_failed(const struct snapshot *snapshot)
     }
     if (outlived.count)
         return text_format("; the run went on after %s", text_join(outlived, ", "));
-    return fact_int(m, FACT_TEXT_DESCRIBES) == 1 ? ", nor a fault in what it shows of the machine"
-                                                 : "";
+    return fact_int(m, FACT_TEXT_DESCRIBES) == 1
+               ? ", and no fault in its description of the machine"
+               : "";
 }

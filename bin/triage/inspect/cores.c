@@ -13,9 +13,10 @@ int inspect_cores(char **paths, int count, bool as_json, const char *capture,
     for (int i = 0; i < count; i++) {
         const char *problem = core_record(snapshot, i, paths[i]);
         if (problem)
-            cli_refuse("cannot read \"%s\" as a GPU core: %s", paths[i], problem);
+            cli_refuse("cannot read \"%s\" as a GPU core dump: %s", paths[i], problem);
         if (text_equals(snapshot_get(snapshot, key_at(FACT_CORE_N_EXCEPTION, i)), "0"))
-            cli_die(STATUS_NO_VERDICT, "\"%s\" is a GPU core that blames no kernel", paths[i]);
+            cli_die(STATUS_NO_VERDICT, "\"%s\" is a GPU core dump that shows no faulting kernel",
+                    paths[i]);
     }
     snapshot_copy(snapshot, site, FACT_SITE);
     struct report_options options = {

@@ -21,7 +21,7 @@ static const char help[] =
     "Usage: cuda-triage inspect [OPTION]... FILE|ENVIRONMENT...\n"
     "Tell whether a program, a library or a Python environment will run on this machine's GPUs,\n"
     "without running it. Name an environment by its directory or its python.\n"
-    "Given GPU cores, tell which kernel faulted, and where.\n"
+    "Given GPU core dumps, tell which kernel faulted, and where.\n"
     "\n"
     "      --arch=LIST            compare with these GPUs, not this machine: sm_90, or V100,8.0\n"
     "      --driver-cuda=VERSION  compare with a driver of this CUDA or release: 12.4, or 550\n"

@@ -60,7 +60,7 @@ static void print_targets(const struct inspection *inspection)
     print_row("driver", driver ? text_format("supports CUDA %s", cuda_version_text(driver))
                                : "not checked; name its CUDA version, as in --driver-cuda=12.4");
     if (inspection->needs_gpu && !inspection->targets.archs.count)
-        print_row("GPU", "not checked: none answers here (cuda-triage says why); name one, as in "
+        print_row("GPU", "not checked: no GPU answers here (cuda-triage says why); name one, as in "
                          "--arch=sm_90");
 }
 

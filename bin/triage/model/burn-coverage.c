@@ -21,8 +21,10 @@ static void check_memory(struct burn_gpu *gpu)
                     "sudo sysctl vm.drop_caches=3",
                     text_bytes(gpu->free_bytes), text_bytes(gpu->total_bytes));
     else if (gpu->tested_bytes / CACHES_IN_MEMORY <= gpu->cache_bytes)
-        strings_add(&gpu->untested, "memory: the free %s is too little to get past the cache",
-                    text_bytes(gpu->free_bytes));
+        strings_add(
+            &gpu->untested,
+            "memory: the free %s is too little; the test would mostly reach the GPU's cache",
+            text_bytes(gpu->free_bytes));
     else if (gpu->results[UNIT_MEMORY].passes < PASSES_OF_A_CYCLE)
         strings_add(&gpu->untested, "memory: not every pattern was checked");
 }
@@ -40,7 +42,7 @@ static void check_compute(struct burn_gpu *gpu)
 static void check_load(const struct burn *burn, struct burn_gpu *gpu)
 {
     if (!burn_worker_finished(&gpu->load)) {
-        strings_add(&gpu->untested, "the load: %s", burn_worker_fate(&gpu->load));
+        strings_add(&gpu->untested, "the full-load test: %s", burn_worker_fate(&gpu->load));
         return;
     }
     if (burn->has_test[TEST_MEMORY])
@@ -108,7 +110,7 @@ const char *burn_what_is_missing(const struct burn *burn)
     FOR_EACH (gpu, burn->gpus)
         if (gpu->untested.count)
             return text_format("%s %s", gpu->label,
-                               gpu->was_refused ? "was left alone" : "was not fully tested");
+                               gpu->was_refused ? "was skipped" : "was not fully tested");
     return burn->untested.count ? burn->untested.items[0] : "";
 }
 

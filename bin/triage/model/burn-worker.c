@@ -39,7 +39,7 @@ const char *burn_worker_fate(const struct burn_worker *worker)
 {
     const char *step = *worker->step ? worker->step : "starting";
     if (!*worker->end)
-        return "it was never begun";
+        return "it was never started";
     if (worker->code)
         return text_format("%s gave %s while %s", worker->call, code_label(worker->code), step);
     if (text_equals(worker->end, "timeout"))

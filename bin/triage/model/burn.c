@@ -65,7 +65,7 @@ static const char *read_use(const struct machine *m, struct key prefix, const st
         return processes == NOT_KNOWN && !total ? "NVML cannot tell whether others are using it"
                                                 : "";
     if (!gpu->has_kernels_memory)
-        return text_format("others hold %s of its memory", text_bytes(used));
+        return text_format("other processes hold %s of its memory", text_bytes(used));
     if (processes == 0 && !m->in_container)
         return "";
     return text_format("%s of its memory holds either the kernel's caches or a job that cannot be "

@@ -95,7 +95,7 @@ static const char *verb_of(const struct watched_process *process)
         [WAIT_FOR_OUTPUT] = "waits to write",
         [WAIT_FOR_SLEEP] = "sleeps",
         [WAIT_FOR_CHILD] = "waits for a worker",
-        [WAIT_FOR_REMOTE] = "waits for work elsewhere",
+        [WAIT_FOR_REMOTE] = "waits for remote work",
         [WAIT_FOR_REQUEST] = "waits for a request",
         [WAIT_FOR_HELPER] = "waits"};
     const struct watched_process *helper = process->busy_helper;

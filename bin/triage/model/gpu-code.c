@@ -36,14 +36,14 @@ static void add_image_evidence(struct finding *f, const struct image *image, int
     enum fit fit = image_fit(image, arch, driver);
     if (fit == FIT_PTX_TOO_NEW)
         finding_evidence(
-            f, "PTX %s takes CUDA %s, and the driver supports CUDA %s", image_ptx_version(image),
+            f, "PTX %s needs CUDA %s, and the driver supports CUDA %s", image_ptx_version(image),
             cuda_version_text(ptx_cuda_version(image->ptx_version)), cuda_version_text(driver));
     else if (fit == FIT_COMPRESSION_TOO_NEW)
-        finding_evidence(f, "Zstandard compression takes CUDA %s, and the driver supports CUDA %s",
+        finding_evidence(f, "Zstandard compression needs CUDA %s, and the driver supports CUDA %s",
                          cuda_version_text(ZSTD_CUDA), cuda_version_text(driver));
     else if (fit == FIT_NONE && image->suffix && image->arch < arch)
-        finding_evidence(f, "the suffix \"%c\" ties code to one %s", image->suffix,
-                         image->suffix == 'a' ? "architecture" : "family");
+        finding_evidence(f, "the suffix \"%c\" means that the code runs on only one GPU %s",
+                         image->suffix, image->suffix == 'a' ? "architecture" : "family");
 }
 
 void describe_misfits(const struct job_check *check, struct finding *f,

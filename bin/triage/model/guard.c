@@ -15,7 +15,7 @@ struct guard_coverage guard_coverage_read(const struct machine *m)
         {FACT_GUARD_UNFENCED_GRAPH, "graph", "in a graph's pool"},
         {FACT_GUARD_UNFENCED_POOL, "pool", "in the program's own pools"},
         {FACT_GUARD_UNFENCED_MAPPED, "mapped", "that the program mapped itself"},
-        {FACT_GUARD_UNFENCED_NO_ROOM, "no_room", "for want of memory"},
+        {FACT_GUARD_UNFENCED_NO_ROOM, "no_room", "for lack of memory"},
         {FACT_GUARD_UNFENCED_UNSUPPORTED, "unsupported", "on a GPU that cannot map memory"},
     };
     struct guard_coverage coverage = {.mode = text_printable(fact_text(m, FACT_GUARD_MODE)),

@@ -79,7 +79,7 @@ const char *why_python_is_unchecked(const struct machine *m)
         return text_format("%s was not read in time", prefix);
     if (fact_int(m, FACT_PYTHON_FOUND) != NOT_KNOWN)
         return "no environment is active";
-    return m->judges_node_only ? "it is no part of the node" : "it is not in this input";
+    return m->judges_node_only ? "--node does not check it" : "it is not in this input";
 }
 
 const char *python_description(const struct machine *m)

@@ -112,5 +112,5 @@ const char *message_age(const struct machine *m, const struct message *message)
     return text_format(
         "%s%s %s%s", message_number(m, message, FACT_MESSAGE_N_LACKS_YEAR) == 1 ? "at least " : "",
         text_duration(now - then), uptime >= 0 ? "before the log ends" : "ago",
-        message->count > 1 ? ", for the last of them" : "");
+        message->count > 1 ? " (the last occurrence)" : "");
 }

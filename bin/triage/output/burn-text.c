@@ -141,5 +141,5 @@ void print_burn_conclusion(FILE *stream, const struct report *report)
     else
         fprintf(stream, "%s, %s.\n", *report->host ? report->host : "the machine",
                 burn->gpus.count ? text_format("after %s", burn_extent(burn))
-                                 : "which has no GPU that could be burnt");
+                                 : "which has no GPU that could be tested");
 }

@@ -3,11 +3,11 @@
 void print_guard_coverage(FILE *stream, const struct guard_coverage *guard)
 {
     if (guard->processes <= 0) {
-        fprintf(stream, "The guard checked nothing: no process that it could reach allocated "
+        fprintf(stream, "The guard checked nothing: no process that it could watch allocated "
                         "memory on a GPU.\n");
         return;
     }
-    fprintf(stream, "The guard fenced %lld allocation%s%s%s.", guard->fenced,
+    fprintf(stream, "The guard checked %lld allocation%s%s%s.", guard->fenced,
             text_plural(guard->fenced),
             guard->processes > 1 ? text_format(" in %lld processes", guard->processes) : "",
             guard->has_found || !guard->fenced ? "" : ", and found no mistake");
@@ -16,7 +16,7 @@ void print_guard_coverage(FILE *stream, const struct guard_coverage *guard)
         if (kind->count)
             strings_add(&others, "%lld %s", kind->count, kind->words);
     if (others.count)
-        fprintf(stream, " Not fenced: %s.", text_join(others, ", "));
+        fprintf(stream, " Not checked: %s.", text_join(others, ", "));
     if (guard->shared > 0)
         fprintf(stream, " Shared between processes: %lld.", guard->shared);
     if (guard->kept > 0)

@@ -30,7 +30,7 @@ static void print_gpu(FILE *stream, const struct gpu_use *use, long long millise
         return;
     if (use->mean_busy >= 0) {
         print_bars(stream, "busy", use->busy, 100);
-        fprintf(stream, "%d%% while it was held\n", use->mean_busy);
+        fprintf(stream, "%d%% while the command held it\n", use->mean_busy);
     }
     if (use->total_bytes > 0) {
         print_bars(stream, "memory", use->mebibytes, use->total_bytes >> 20);

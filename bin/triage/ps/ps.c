@@ -85,8 +85,8 @@ static struct options read_options(int argc, char **argv)
     if (options.look.seconds < 1 || options.look.seconds > LONGEST_SECONDS)
         cli_refuse("--time must be from 1 second to 1 hour");
     if (options.report.replay && (asks_for_a_look || optind < argc))
-        cli_refuse(
-            "--replay takes no process, --job, --time or --stacks: the capture says what was seen");
+        cli_refuse("--replay takes no process, --job, --time or --stacks: a capture keeps the "
+                   "options that it was made with");
     for (int i = optind; i < argc; i++)
         add_named(&options.look.choice.named, argv[i]);
     if (optind < argc && !options.look.choice.named.count)
@@ -118,7 +118,9 @@ static struct snapshot *replay(const char *path)
 {
     struct snapshot *snapshot = capture_replay(path);
     if (!snapshot_get(snapshot, FACT_PS_ASKED_MS))
-        cli_refuse("cannot replay %s: it holds no look at a job; try cuda-triage --replay", path);
+        cli_refuse(
+            "cannot replay %s: it is not a capture of running jobs; try cuda-triage --replay",
+            path);
     return snapshot;
 }
 

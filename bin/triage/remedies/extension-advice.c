@@ -35,7 +35,7 @@ static void advise_companion(const struct job_check *check, struct finding *f,
             check, f, torch->installer, package->name,
             text_format("%s+%s", version, torch->cuda ? torch_index(torch->cuda) : "cpu"));
     else
-        finding_fix(f, "Install the %s that goes with %s, from where that torch came.",
+        finding_fix(f, "Install the %s that goes with %s, from the same source as that torch.",
                     package->name, package_description(torch));
 }
 

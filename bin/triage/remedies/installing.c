@@ -80,7 +80,8 @@ static const char *upgrade_option(const char *installer, const char *name)
 static void mention_lock(const struct job_check *check, struct finding *f)
 {
     if (check->job.python.is_locked)
-        finding_fix(f, "uv sync and uv run go back to uv.lock, so keep pyproject.toml in step.");
+        finding_fix(f, "uv sync and uv run restore the versions in uv.lock, so make the same "
+                       "change in pyproject.toml.");
 }
 
 void pip_install(const struct job_check *check, struct finding *f, const char *installer,
@@ -224,8 +225,9 @@ static void reinstall_wheel(const struct job_check *check, struct finding *f, co
     const struct job_package *package = job_package(&check->job, name);
     const char *index = index_of_build(installer, name, version);
     if (!index || (package && package->is_from_source)) {
-        finding_fix(f, "Install %s %s again from where it came, since it is no release.", name,
-                    version);
+        finding_fix(
+            f, "Install %s %s again from its original source, since it is not a published release.",
+            name, version);
         return;
     }
     const char *options = reinstall_options(installer);

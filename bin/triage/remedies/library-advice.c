@@ -68,10 +68,12 @@ static void advise_obtaining(const struct library_problem *problem, struct findi
                     library->title, name, library->conda);
     } else {
         finding_fix(f, "Load or install %sCUDA %d, which holds %s.", which, major, name);
-        finding_fix(
-            f, "NVIDIA's package of that alone is %s-%s, conda-forge's is %s, and the wheel is %s.",
-            library->package, text_replace(cuda_version_text(conda_cuda_version(major)), ".", "-"),
-            library->conda, cuda_library_wheel(library, major));
+        finding_fix(f,
+                    "NVIDIA's package for just that library is %s-%s, conda-forge's is %s, and the "
+                    "wheel is %s.",
+                    library->package,
+                    text_replace(cuda_version_text(conda_cuda_version(major)), ".", "-"),
+                    library->conda, cuda_library_wheel(library, major));
     }
 }
 

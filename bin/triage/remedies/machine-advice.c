@@ -12,8 +12,8 @@ static void advise_on_old_driver(const struct machine *m, bool is_python, struct
 {
     int major = cuda_major(m->libcuda_version);
     f->advice.usual_causes = text_format(
-        "This driver supports CUDA %s, so it runs programs for CUDA %d and no later. Or the "
-        "program cannot see the driver, as in a container without --gpus or --nv.",
+        "This driver supports CUDA %s, so it runs programs for CUDA %d, but not for later "
+        "versions. Or the program cannot see the driver, as in a container without --gpus or --nv.",
         cuda_version_text(m->libcuda_version), major);
     advice_refine(
         &f->advice,
@@ -44,7 +44,7 @@ static void advise_on_missing_code(int arch, bool is_python, struct finding *f)
     int first = cuda_first_for_arch(arch), last = cuda_last_major_for_arch(arch);
     const char *cuda = last    ? text_format("CUDA %d or earlier", last)
                        : first ? text_format("CUDA %s or later", cuda_version_text(first))
-                               : "a CUDA that knows it";
+                               : "a CUDA version that supports it";
     f->advice.meaning = text_format(
         "The GPU is sm_%d, which needs code that was built for it, with %s.", arch, cuda);
     advice_refine(
@@ -76,10 +76,10 @@ const char *question_about(const struct machine *m, bool lacks_machine, bool use
 static void advise_lone_rank(struct finding *f)
 {
     f->who = WHO_AUTHOR;
-    f->summary = "a kernel did not finish, so a collective behind it timed out";
+    f->summary = "a kernel did not finish, so a collective that was queued after it timed out";
     f->advice = (struct advice){
         .usual_causes = "The job has one rank, so neither the network nor another rank is at "
-                        "fault. A kernel that was launched earlier loops or waits for ever.",
+                        "fault. A kernel that was launched earlier loops or waits forever.",
         .fix = "Run again with CUDA_LAUNCH_BLOCKING=1, and see in which call it stops. If that "
                "kernel only needs longer, raise the timeout of init_process_group."};
 }

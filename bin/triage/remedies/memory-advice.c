@@ -7,13 +7,13 @@ static struct advice for_request(const struct usage *usage)
 {
     return (struct advice){
         .usual_causes = text_format(
-            "One array of %s is more than the GPU has in all, so freeing memory cannot help.",
+            "One array of %s is larger than the GPU's total memory, so freeing memory cannot help.",
             text_bytes(usage->request)),
         .fix = usage->tensors < 0
                    ? "Check how that size is computed: a wrong unit, a negative number or an "
-                     "overflow. If it is meant, work on the data in parts."
-                   : "Make that array smaller: a smaller batch, image or sequence, or attention "
-                     "that does not build the whole matrix. Check for a wrong shape."};
+                     "overflow. If the size is intended, work on the data in parts."
+                   : "Make that array smaller: use a smaller batch, image or sequence, or "
+                     "attention that does not build the whole matrix. Check for a wrong shape."};
 }
 
 static struct advice for_cap(const struct usage *usage)
@@ -73,7 +73,7 @@ static struct advice for_growth(const struct usage *usage)
                           fix);
     return (struct advice){.usual_causes =
                                text_format("Its use grew step by step, by %s in %lld steps between "
-                                           "kernels, and none of that was given back.",
+                                           "kernels, and none of that was freed.",
                                            text_bytes(usage->grown), usage->steps),
                            .fix = fix};
 }
@@ -85,7 +85,8 @@ static struct advice for_own_need(const struct usage *usage)
             .usual_causes = text_format(
                 "The program had allocated %s of the GPU's %s, and asked for %s more.",
                 text_bytes(usage->process), text_bytes(usage->total), text_bytes(usage->request)),
-            .fix = "Ask for less at a time, as with a smaller batch, and free what is done with."};
+            .fix = "Ask for less at a time, as with a smaller batch, and free memory that is no "
+                   "longer needed."};
     return (struct advice){
         .usual_causes = text_format(
             "The program's own tensors take %s of the GPU's %s, and it asked for %s more.",

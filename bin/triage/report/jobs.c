@@ -36,7 +36,8 @@ static struct strings unchecked_of(const struct machine *m, const struct watched
         add_unchecked(&lines, "its work", "it has ended");
     if (job->remote)
         add_unchecked(&lines, "its work",
-                      text_format("%s has it done elsewhere", job->remote->name));
+                      text_format("%s runs it elsewhere, as on another host or in a container",
+                                  job->remote->name));
     FOR_EACH (row, job->rows) {
         add_unchecked(&lines, "its stacks", (*row)->refusal);
         if (*(*row)->refusal)

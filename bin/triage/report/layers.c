@@ -53,7 +53,7 @@ static struct line describe_pci(const struct machine *m)
     if (!was_tried(m, SOURCE_PCI))
         return not_observed(m, SOURCE_PCI);
     if (!m->pci_was_read || m->on_wsl || m->on_jetson)
-        return LINE(LAYER_NOT_CHECKED, "GPUs do not show on the bus here");
+        return LINE(LAYER_NOT_CHECKED, "GPUs are not listed on the PCI bus on this platform");
     int count = 0;
     FOR_EACH_GPU (m, gpu)
         count += gpu->pci_index != NOT_KNOWN;
@@ -220,7 +220,8 @@ static struct line describe_device(const struct device *device)
     if (device->wrong_elements > 0)
         return LINE(LAYER_FAILED, "%s computed wrongly", label);
     if (device->code == CODE_JIT_NOT_FOUND || device->code == CODE_JIT_DISABLED)
-        return LINE(LAYER_NOT_CHECKED, "%s allocates, but no kernel could be compiled", label);
+        return LINE(LAYER_NOT_CHECKED, "%s can allocate memory, but no kernel could be compiled",
+                    label);
     if (device->code > 0)
         return LINE(LAYER_FAILED, "%s: %s gave %s", label, device->step, code_label(device->code));
     return LINE(LAYER_NOT_CHECKED, "%s: no kernel was run", label);

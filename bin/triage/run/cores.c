@@ -174,7 +174,8 @@ void cores_record(const struct cores *cores, struct snapshot *snapshot)
         snapshot_set_number(snapshot, key_at(FACT_CORE_N_PID, i), file->pid);
         if (file->is_removed) {
             const char *limit = text_bytes(CORES_MOST_BYTES);
-            core_record_problem(snapshot, i, text_format("cores may take only %s", limit));
+            core_record_problem(snapshot, i,
+                                text_format("core dumps are limited to %s in total", limit));
             continue;
         }
         core_record(snapshot, i, path_of(cores, file));

@@ -90,7 +90,7 @@ const char *watch_library_install(const char *directory, const char *driver)
     if (!driver)
         return DRIVER_NAME " was not on the library path when the command started";
     if (!take_drivers_names(image, size, driver))
-        return text_format("%s is of an unfamiliar kind", driver);
+        return text_format("%s is of an unsupported kind", driver);
     if (!write_runnable(path_in(directory), image, size)) {
         const char *problem = text_format("TMPDIR cannot hold a library: %s", strerror(errno));
         watch_library_remove(directory);

@@ -109,7 +109,7 @@ static struct driver_fit fit_without_cards(const json_t *report)
 {
     const json_t *coverage = json_object_get(report, "coverage");
     if (member_is(coverage, "pci", "observed") && json_is_array(json_object_get(report, "gpus")))
-        return (struct driver_fit){OUTCOME_NO_GPU, "there is no GPU for it to run"};
+        return (struct driver_fit){OUTCOME_NO_GPU, "the node has no GPU for that driver to run"};
     return (struct driver_fit){OUTCOME_UNKNOWN, "the report does not show the PCI bus"};
 }
 

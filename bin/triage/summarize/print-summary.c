@@ -145,7 +145,7 @@ static void print_inventory(FILE *stream, const json_t *inventory)
 static const char *label_of_outcome(const json_t *group)
 {
     if (member_is(group, "outcome", "stranded"))
-        return "stranded";
+        return "fails";
     return member_is(group, "outcome", "unknown") ? "not known" : "fits";
 }
 

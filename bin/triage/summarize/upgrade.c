@@ -48,7 +48,8 @@ void upgrade_judge(struct upgrade *upgrade, struct node *node, const json_t *rep
 static void sort_into_prospects(struct upgrade *upgrade, const struct list *nodes,
                                 const struct list *missing)
 {
-    struct prospect *unchecked = prospect_of(upgrade, OUTCOME_UNKNOWN, "no check or burn arrived");
+    struct prospect *unchecked =
+        prospect_of(upgrade, OUTCOME_UNKNOWN, "no report from a check or a burn arrived");
     for (size_t i = 0; i < nodes->count; i++) {
         const struct node *node = nodes->items[i];
         hostlist_add(&(node->prospect ? node->prospect : unchecked)->hosts, node->name);

@@ -42,7 +42,7 @@ static void object_strictly(json_t *objections, const json_t *summary)
     object_to(objections, count_of(summary, "gaps") - unread_logs, "a node lacks results");
     object_to(objections, unread_logs, "a node's kernel log was not read, so check it as root");
     object_to(objections, nodes_in_state(summary, "warning"), "a node has a warning");
-    object_to(objections, count_of(summary, "odd_ones"), "there are odd ones out");
+    object_to(objections, count_of(summary, "odd_ones"), "some nodes differ from the rest");
     object_to(objections, count_of(summary, "slow_cards"), "a card is slow");
     object_to(objections, count_of(summary, "hot_cards"), "a card is hot");
 }
@@ -61,7 +61,7 @@ int verdict_add(json_t *summary, bool is_strict)
     else
         object_to(objections, nodes_in_state(summary, "partial"), "a node lacks results");
     size_t stranded = nodes_with_outcome(summary, "stranded");
-    object_to(objections, stranded, "that driver would strand a node");
+    object_to(objections, stranded, "that driver cannot run a node's GPUs");
     object_to(objections, nodes_with_outcome(summary, "unknown"),
               "it is not known whether that driver fits a node");
     size_t stuck = 0;

@@ -46,9 +46,9 @@ const char *cuvet_error_advice(int code)
 {
     if (!is_guard_overrun(code))
         return paragraph_of(code);
-    return "A write landed in the guard zone beside an allocation. CUDA can still be used.\n"
-           "Usual causes: A kernel without a test of its index, or a size in elements where bytes "
-           "are meant.\nNext step: Run under compute-sanitizer, which names the line.";
+    return "A write went into the guard zone next to an allocation. CUDA can still be used.\n"
+           "Usual causes: A kernel that does not check its index, or a size in elements where "
+           "bytes are meant.\nNext step: Run under compute-sanitizer, which names the line.";
 }
 
 int cuvet_error_is_sticky(int code)

@@ -38,8 +38,8 @@ static const struct kind {
     [KIND_CUDA_FAILED] = {"a call of CUDA failed",
                           true,
                           {"CUDA refused a call that the library made.",
-                           "Too little free GPU memory, a fault in an earlier kernel, or a "
-                           "library built for a newer CUDA than the driver serves.",
+                           "Too little free GPU memory, a fault in an earlier kernel, or a library "
+                           "built for a newer CUDA than the driver supports.",
                            DRIVER_LOG, NULL}},
     [KIND_INTERNAL] = {"an internal operation failed",
                        true,
@@ -79,12 +79,13 @@ static const struct kind {
                          "cuda-devinfo shows the GPU's compute capability, and cuda-triage "
                          "inspect on the program shows what its libraries have code for.",
                          NULL}},
-    [KIND_WRONG_VERSION] = {"versions do not match",
-                            false,
-                            {"Parts of the library, or what it rests on, differ in version.",
-                             "A second copy in LD_LIBRARY_PATH, a module or a Python "
-                             "environment; or a driver that is too old for the library.",
-                             INSPECT, NULL}},
+    [KIND_WRONG_VERSION] =
+        {"versions do not match",
+         false,
+         {"Parts of the library, or libraries that it depends on, differ in version.",
+          "A second copy in LD_LIBRARY_PATH, a module or a Python "
+          "environment; or a driver that is too old for the library.",
+          INSPECT, NULL}},
     [KIND_MISSING_PART] = {"a library that is needed could not be loaded or used",
                            false,
                            {"The library loads others as it runs, and one of them failed.",
@@ -96,7 +97,7 @@ static const struct kind {
                          {"The feature needs a licence that the library did not find.",
                           "A licence that is absent or has expired.",
                           "Look up the feature's terms in the library's manual.", NULL}},
-    [KIND_NUMERICAL] = {"the data have no result",
+    [KIND_NUMERICAL] = {"no result can be computed from the data",
                         false,
                         {"The computation met a zero pivot, or a number out of range.",
                          "A singular matrix, a missing diagonal entry, or values too large "
@@ -104,7 +105,7 @@ static const struct kind {
                          "Check the input, and try a wider type.", NULL}},
     [KIND_IN_PROGRESS] = {"the operation has not finished",
                           false,
-                          {"This is no failure: the call does not wait for its work.",
+                          {"This is not a failure: the call does not wait for its work.",
                            "A non-blocking communicator, or a query that does not wait.",
                            "Poll until the status changes, and check that one.", NULL}},
     [KIND_SYSTEM] = {"a system call failed",
@@ -113,7 +114,7 @@ static const struct kind {
                       "A small /dev/shm in a container, a low limit on locked memory, or the "
                       "wrong network interface.",
                       "Run cuda-triage in the same job, which checks all three.", NULL}},
-    [KIND_MISUSE] = {"the calls do not fit together",
+    [KIND_MISUSE] = {"the calls are inconsistent",
                      false,
                      {"The ranks or the calls of a group do not agree.",
                       "Two ranks on one GPU, or an unbalanced group.",
@@ -125,11 +126,12 @@ static const struct kind {
                            "That rank ended first, with an error of its own; or a link is "
                            "down.",
                            "Read the log of the rank that failed first.", NULL}},
-    [KIND_UNKNOWN] = {"not a status that libcuvet knows",
-                      true,
-                      {"The number is not one of CUDA's own, whatever it looks like.",
-                       "A library, or a release of one, that libcuvet has no table for.",
-                       "Look the number up in that library's header.", NULL}},
+    [KIND_UNKNOWN] =
+        {"not a status that libcuvet knows",
+         true,
+         {"The number is not a CUDA error code, even if CUDA has an error with the same number.",
+          "A library, or a release of one, that libcuvet has no table for.",
+          "Look the number up in that library's header.", NULL}},
 };
 
 static struct status describe_cuda_code(int api, int code)

@@ -34,7 +34,8 @@ static void advise_installing(const struct failed_build *build, const char *pack
 
 static void make_room(const struct failed_build *build)
 {
-    finding_fix(build->f, "Make room where it is short: df -h /var /tmp /boot /lib/modules");
+    finding_fix(build->f,
+                "Free space on the disk that is full: df -h /var /tmp /boot /lib/modules");
 }
 
 /* "gcc-c++ is needed by nvidia-kmod-...", perhaps after a date. */
@@ -77,7 +78,7 @@ static void install_build_tools(const struct failed_build *build)
 
 static void free_memory(const struct failed_build *build)
 {
-    finding_fix(build->f, "End what holds the machine's memory, or add swap.");
+    finding_fix(build->f, "End the processes that hold the machine's memory, or add swap.");
 }
 
 static void check_compiler(const struct failed_build *build)
@@ -191,8 +192,8 @@ static void match_compiler(const struct failed_build *build)
     }
 }
 
-#define WRONG_COMPILER "the compiler is not the kernel's", match_compiler
-#define NO_HELPER "the module needs another of the kernel's", install_extra_modules
+#define WRONG_COMPILER "the compiler is not the one that built the kernel", match_compiler
+#define NO_HELPER "the module needs another kernel module", install_extra_modules
 #define UNTRUSTED "the kernel demands a signature", trust_module
 #define BAD_HEADERS "the kernel's headers are incomplete", mend_headers
 #define KERNEL_TOO_NEW "the kernel is likely too new, and needs a newer driver", NULL
@@ -297,8 +298,7 @@ enum build_failure explain_build_failure(const struct machine *m, struct finding
         finding_evidence(f, "%s: %s", field_of(&build, FACT_BUILD_N_PATH), build.line);
         if (!failure) {
             finding_fix(
-                f,
-                "Mend what stopped the last build, or update to a newer driver. The log: less %s",
+                f, "Fix what stopped the last build, or update to a newer driver. The log: less %s",
                 text_shell_word(field_of(&build, FACT_BUILD_N_PATH)));
             return BUILD_CAN_BE_RETRIED;
         }

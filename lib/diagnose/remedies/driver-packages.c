@@ -238,7 +238,7 @@ void advise_driver(const struct machine *m, struct driver_range range, struct fi
     struct choice choice = choose(&installed, range);
     const char *flavor = choice.is_open ? "open" : "proprietary";
     if (!may_change_driver(&installed, f)) {
-        finding_fix(f, "Driver branch %d with its %s module would do.", choice.branch, flavor);
+        finding_fix(f, "Driver branch %d with its %s module would work.", choice.branch, flavor);
         return;
     }
     bool changes_flavor = choice.is_open ? installed.is_proprietary : installed.is_open;
@@ -306,8 +306,10 @@ void advise_newer_driver(const struct machine *m, struct finding *f)
     } else if (!may_change_driver(&installed, f)) {
         return;
     } else if (range.last_branch != NO_LAST_BRANCH) {
-        finding_fix(f, "Update to the newest release of branch %d, which is the GPU's last.",
-                    range.last_branch);
+        finding_fix(
+            f,
+            "Update to the newest release of branch %d, which is the last that supports this GPU.",
+            range.last_branch);
     } else {
         finding_fix(f, "Update to a newer driver than %s.", installed.release);
     }

@@ -56,9 +56,10 @@ static void add_headers(const struct machine *m, const struct installation *inst
     bool may_be_gone = distribution->family == FAMILY_DEBIAN ||
                        distribution->family == FAMILY_RHEL || distribution->family == FAMILY_FEDORA;
     if (package)
-        finding_fix(f, "%s %s%s", is_damaged ? distribution->reinstall : distribution->install,
-                    package,
-                    may_be_gone ? "  # if that is gone, update the kernel and reboot first" : "");
+        finding_fix(
+            f, "%s %s%s", is_damaged ? distribution->reinstall : distribution->install, package,
+            may_be_gone ? "  # if that package no longer exists, update the kernel and reboot first"
+                        : "");
     else
         finding_fix(f, "%s the running kernel's headers.", is_damaged ? "Reinstall" : "Install");
 }
@@ -103,7 +104,8 @@ void advise_fresh_headers(const struct machine *m, struct finding *f)
 bool may_change_driver(const struct installation *installed, struct finding *f)
 {
     if (installed->origin == ORIGIN_HOST)
-        finding_fix(f, "The driver is the host's to mend: cuda-triage there gives the commands.");
+        finding_fix(
+            f, "The driver must be fixed on the host. Run cuda-triage there for the commands.");
     else if (installed->origin == ORIGIN_OPERATOR)
         finding_fix(f, "The GPU Operator brings this node's driver, so change it in the "
                        "ClusterPolicy, and see the log of the node's driver pod.");

@@ -48,7 +48,7 @@ static void advise_unlisting(const struct machine *m, const struct library *libr
         finding_fix(f, "Take that line out: sudoedit %s && sudo ldconfig",
                     text_shell_word(library->origin));
     if (stand_in) {
-        finding_fix(f, "Or have the driver's own found first:");
+        finding_fix(f, "Or put the driver's own library first on the search path:");
         advise_searching_first(directory_of(stand_in->path), f);
     }
 }
@@ -57,7 +57,7 @@ static void advise_unlisting(const struct machine *m, const struct library *libr
 static void advise_passing_over(const struct library *stand_in, struct finding *f)
 {
     finding_fix(f, "export LD_PRELOAD=%s", text_shell_word(stand_in->file));
-    finding_fix(f, "For good, build the image without a libcuda of its own, and without "
+    finding_fix(f, "For a lasting fix, build the image without a libcuda of its own, and without "
                    "/usr/local/cuda/compat.");
 }
 

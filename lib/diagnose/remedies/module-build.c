@@ -105,7 +105,7 @@ static void advise_clearing_dkms(const struct machine *m, struct finding *f)
         const char *path = fact_text(m, key_at(FACT_TRACE_N_PATH, i));
         if (!text_ends_with(path, "/source") || trace_like(m, text_format("%s/dkms.conf", path)))
             continue;
-        finding_evidence(f, "%s leads nowhere, which stops DKMS", path);
+        finding_evidence(f, "%s is a link to a source tree that is gone, which stops DKMS", path);
         ARRAY_ADD(dead, text_shell_word(text_replace(path, "/source", "")));
     }
     if (dead.count)

@@ -17,7 +17,7 @@ const char *install_command(const struct machine *m, const char *packages)
 
 void advise_other_cloud_host(struct finding *f)
 {
-    finding_fix(f, "Drain the instance, then stop it and start it anew, which moves it to another "
+    finding_fix(f, "Drain the instance, then stop it and start it again, which moves it to another "
                    "host and erases its local disks. If it recurs, tell the provider.");
 }
 

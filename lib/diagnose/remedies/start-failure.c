@@ -71,11 +71,11 @@ void advise_doing_without_gsp(const struct machine *m, const struct gpu *gpu, st
     if (!generation || !generation->gsp_is_optional || !drivers_for_machine(m).allows_proprietary)
         return;
     if (m->loaded.is_open)
-        finding_fix(f, "Or do without that firmware, which the open module cannot: install the "
-                       "proprietary one, and set \"options nvidia NVreg_EnableGpuFirmware=0\".");
+        finding_fix(f, "Or run without that firmware. The open module needs it, so install the "
+                       "proprietary module, and set \"options nvidia NVreg_EnableGpuFirmware=0\".");
     else if (!is_already_set(m, "NVreg_EnableGpuFirmware=0"))
         finding_fix(f,
-                    "Or do without that firmware: put \"options nvidia "
+                    "Or run without that firmware: put \"options nvidia "
                     "NVreg_EnableGpuFirmware=0\" in /etc/modprobe.d, and rebuild the initramfs.");
 }
 
@@ -139,7 +139,7 @@ static void advise_guest(const struct machine *m, const struct gpu *gpu, struct 
                         ? ", or use the open module"
                         : "");
     advise_hypervisor(f);
-    finding_fix(f, "Stop the guest and start it anew, since its reboot may not reset the card. If "
+    finding_fix(f, "Stop the guest and start it again, since its reboot may not reset the card. If "
                    "that fails, drain and power-cycle the physical host.");
     advise_other_release(f);
 }
@@ -156,7 +156,7 @@ static void advise_laptop(struct finding *f)
 {
     advise_other_release(f);
     finding_fix(f, "Then power-cycle the laptop, since a reboot may not reset its GPU.");
-    finding_fix(f, "If it recurs, update the BIOS. If it does so only after a sleep, boot with "
+    finding_fix(f, "If it recurs, update the BIOS. If it happens only after a suspend, boot with "
                    "pcie_port_pm=off.");
 }
 

@@ -40,7 +40,7 @@ void advise_host_processor(struct finding *f)
 {
     finding_evidence(f, "the virtual machine's processor has no AVX");
     finding_fix(f, "Give the guest the host's processor (QEMU: -cpu host; Proxmox: type host; "
-                   "libvirt: host-passthrough). Then stop it and start it anew.");
+                   "libvirt: host-passthrough). Then stop it and start it again.");
 }
 
 static struct finding *blame_processor(const struct machine *m, struct findings *findings, int code)
@@ -75,7 +75,7 @@ void advise_on_unexplained_start(const struct machine *m, struct finding *f)
         return;
     if (m->runtime == RUNTIME_DOCKER || m->runtime == RUNTIME_PODMAN) {
         finding_fix(f, "If CUDA works on the host, update its nvidia-container-toolkit, renew any "
-                       "CDI spec, and start the container anew with --device /dev/nvidia-uvm.");
+                       "CDI spec, and start a new container with --device /dev/nvidia-uvm.");
     }
     finding_fix(f, "%seloading nvidia_uvm often fixes this error, as does a reboot.",
                 f->fix.count ? "Otherwise, r" : "R");

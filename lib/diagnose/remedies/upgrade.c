@@ -119,7 +119,7 @@ void advise_one_release(const struct machine *m, struct finding *f)
     const struct distribution *distribution = installed.distribution;
     struct driver_range range = drivers_for_machine(m);
     if (!parts_suit(&installed, range)) {
-        finding_evidence(f, "a part of the driver is of a branch that cannot run the GPU");
+        finding_evidence(f, "a part of the driver is from a branch that cannot run the GPU");
         advise_driver(m, range, f);
         return;
     }

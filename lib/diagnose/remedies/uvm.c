@@ -54,8 +54,8 @@ bool explain_absent_uvm(const struct machine *m, struct finding *f)
         advise_newer_driver(m, f);
         finding_fix(f, "Or go back to an older kernel.");
     } else {
-        f->summary = text_format("%s; nvidia_uvm is from another build than what runs, so it "
-                                 "needs a rebuild or a reinstall",
+        f->summary = text_format("%s; nvidia_uvm is from another build than the running driver or "
+                                 "kernel, so it needs a rebuild or a reinstall",
                                  f->summary);
         advise_rebuilding(m, f);
         finding_fix(f, "%s", initramfs_remedy(m));

@@ -32,7 +32,7 @@ fi
 if nvcc -arch=native "$here/sound.cu" -lcublas -lcufft -o sound; then
     same libraries 'after before' ./sound
     # Thrust cuts a buffer of an odd size into aligned parts.
-    start thrust-exact '134|[guard-misaligned]|The program may be sound' --guard=exact ./sound
+    start thrust-exact '134|[guard-misaligned]|The program itself may be correct' --guard=exact ./sound
 else
     echo 'SKIP: the cases for cuBLAS, cuFFT and Thrust, which cannot be built here'
 fi

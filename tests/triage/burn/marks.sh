@@ -31,7 +31,7 @@ judged slow-link '' 'warning burn-link-slow 3c'
 expect_status 0
 expect_results 'passed warning'
 expect_out 'copies from the host: 3 GB/s, 10% of the 31.5 GB/s of PCIe 4 x16'
-expect_out '12% of the 25 GB/s of its siblings'
+expect_out '12% of the 25 GB/s of the other cards of its model'
 judged slow-link '' 'error burn-link-slow 3c' --strict
 expect_status 1
 judged slow-link "$guest" 'warning burn-link-slow 3c'
@@ -49,7 +49,7 @@ judged old-link "$geforce" ''
 
 STANDIN_GPUS=3 capture slow-peer --only=links
 judged slow-peer '' 'warning burn-link-slow 3d,3b'
-expect_out 'from 0000:3d:00.0 to 0000:3b:00.0: 50 GB/s, 56% of the 90 GB/s of pairs'
+expect_out 'from 0000:3d:00.0 to 0000:3b:00.0: 50 GB/s, 56% of the 90 GB/s of other GPU pairs'
 # With bridges, a pair is held to the links that join those two.
 judged slow-peer '"burn.card.2.nvlinks-to-switch": 0, "burn.card.2.nvlink-peers": "00000000:3B:00.0,00000000:3B:00.0"' ''
 stuck='"burn.worker.peers.end": "timeout", "burn.worker.peers.silent-ms": 60000, "burn.pair.4.rate": 0'
@@ -63,14 +63,14 @@ expect_out '20% of the 100 GB/s of 4 NVLinks'
 
 capture slow-memory --only=memory
 judged slow-memory '' 'warning burn-card-slow 3c'
-expect_out "29% of the 1024 GB/s of its memory's pins"
+expect_out "29% of the 1024 GB/s theoretical memory bandwidth"
 judged slow-memory '"burn.gpu.1.mig": 1' ''
 judged slow-memory '"burn.card.1.virtual-gpu": 1' ''
 judged slow-memory '"burn.gpu.1.process-count": 1' ''
 
 capture slow-compute --only=compute
 judged slow-compute '' 'warning burn-card-slow 3c'
-expect_out 'tensor cores: 1.4 TFLOP/s, 70% of the 2 TFLOP/s of its siblings'
+expect_out 'tensor cores: 1.4 TFLOP/s, 70% of the 2 TFLOP/s of the other cards of its model'
 judged slow-compute '"burn.card.1.power-limit-mw": 250000' ''
 judged slow-compute "$geforce" ''
 STANDIN_GPUS=1 capture crawl --only=compute
@@ -78,7 +78,7 @@ judged crawl '' 'warning burn-card-slow 3b'
 
 capture hot --only=memory
 judged hot '' 'warning burn-card-hot 3c'
-expect_out 'reached 84 C, and its siblings 60 C'
+expect_out 'reached 84 C, and the other cards of its model 60 C'
 judged hot "$geforce" ''
 cool='"burn.card.1.peak-temperature": 79, "burn.card.1.samples": 600'
 judged hot "$cool" ''

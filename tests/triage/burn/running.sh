@@ -12,7 +12,7 @@ burn_processes() {
 expect_nothing_running() { expect 'no worker is left' test -z "$(burn_processes)"; }
 expect_uuids() { expect_json '[.burn.gpus[].uuid[:6]] | join(" ")' "$1"; }
 
-for use in 'busy:process 1 ' 'hidden-user:others hold 2'; do
+for use in 'busy:process 1 ' 'hidden-user:other processes hold 2'; do
     burns "${use%:*}" 3 '' --only=links
     expect_results 'passed incomplete'
     expect_out "${use#*:}"

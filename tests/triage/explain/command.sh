@@ -157,7 +157,7 @@ RuntimeError: CUDA error: unspecified launch failure
 END
 explains "x149 x79 719 x45" "$scratch/dmesg"
 expect_out "This likely follows from Xid 149"
-expect_out "it goes with Xid 149"
+expect_out "at the same time as Xid 149"
 expect_no_out "needs no reset"
 run cuda-triage explain --json "$scratch/dmesg"
 expect_json '.explanations[1] | [.subjects, .count, .fault]' '[["0000:5e:00","0000:86:00"],2,"node"]'

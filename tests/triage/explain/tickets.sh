@@ -33,7 +33,7 @@ collect_env() {
 h100='NVIDIA H100 80GB HBM3'
 healthy=$(table 550.54.15 12.4 "$h100")
 reads '' "$healthy"
-expect_err 'nor a fault in what it shows of the machine'
+expect_err 'and no fault in its description of the machine'
 reads '' "$(collect_env 2.6.0+cu126 12.6 True "$h100" 535.154.05)"
 reads '' "$(table 550.54.15 12.4 "$h100" 'ERR!   31C    P0   70W /  700W |  1MiB /  81559MiB | 0% Default')"
 reads container-without-compute "$(table 550.54.15 N/A "$h100")"

@@ -94,7 +94,7 @@ is_refused xzcat printf '\3757zXZ\0'
 is_refused 'UTF-16' iconv -t UTF-16 "$smi"
 is_refused 'more than one bug report' cat "$report" "$report"
 is_refused 'more than one machine' cat "$smi" <(sed 's/aaaa/eeee/' "$smi")
-is_refused 'packed data is damaged' cat <(gzip -c "$report" | head -c -8) <(echo 'not its sum')
+is_refused 'compressed data is damaged' cat <(gzip -c "$report" | head -c -8) <(echo 'not its sum')
 is_refused 'limit of 1024' many_gpus
 is_refused 'limit of 2048' safe_mode -e "/number 509/r "<(seq -f '[ 9.0] NVRM: RmInitAdapter failed %g' 2100)
 is_refused 'limit of 256 MiB' too_large

@@ -41,8 +41,8 @@ agrees "error library-missing" ./with-runpath
 expect_out "libinner.so.1 is not found for $scratch/outer/libouter.so.1"
 LD_LIBRARY_PATH=$scratch/old agrees "error library-shadowed" ./direct
 expect_out "needs the symbol new_call"
-expect_out "$scratch/old/libinner.so.1 comes first, by LD_LIBRARY_PATH"
-expect_out "$scratch/new/libinner.so.1 would do"
+expect_out "$scratch/old/libinner.so.1 is found first, through LD_LIBRARY_PATH"
+expect_out "$scratch/new/libinner.so.1 would work"
 expect_out "Take $scratch/old out of LD_LIBRARY_PATH"
 fix=$(jq -r '.files[0].findings[0].fix[1] | sub(".*first: "; "")' <<<"$out")
 expect "the fix works" env LD_LIBRARY_PATH="$scratch/old" bash -c "$fix; ./direct"
@@ -90,7 +90,7 @@ library gone/libcuda.so.1 "$(defines cuInit)"
 library fourier.so "$(uses cufftPlan1d cuInit)" gone/libcufft.so.10 gone/libcuda.so.1
 finds 1 "error library-missing" --arch=80 ./fourier.so
 expect_no_out '"name":"libcuda.so.1","path":null'
-expect "a copy, or the package that holds it" grep -qE 'would do|nvidia-cufft-cu11' <<<"$out"
+expect "a copy, or the package that holds it" grep -qE 'would work|nvidia-cufft-cu11' <<<"$out"
 LD_LIBRARY_PATH=$scratch/gone finds 0 "" --arch=80 ./fourier.so
 
 # A plugin may use its host's symbols.

@@ -25,7 +25,7 @@ for activation in VIRTUAL_ENV="$venv" CONDA_PREFIX="$venv" PATH="$venv/bin:$PATH
     expect_json "$line" "$described"
 done
 run env VIRTUAL_ENV="$venv" "$triage" --passive --json --node
-expect_json "$line" "not checked: it is no part of the node"
+expect_json "$line" "not checked: --node does not check it"
 mkdir "$scratch/tools"
 ln -s "$(command -v bash)" "$(command -v sed)" "$scratch/tools"
 run env PATH="$scratch/tools" "$triage" --passive --json

@@ -129,7 +129,7 @@ judges 1 "error extension-mismatch"
 expect_out "in a clean copy of its source"
 rm "$site/$egg/amp_C.so"
 judges 0 "warning package-damaged"
-expect_out "again from where it came"
+expect_out "again from its original source"
 rm -r "${site:?}/$egg"
 write "$egg" PK EGG-INFO/PKG-INFO
 judges 0 ""

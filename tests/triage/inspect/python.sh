@@ -11,7 +11,7 @@ pip_does() { expect_out "$venv/bin/python -m pip $1"; }
 
 # Which of PyTorch's wheels exist is known for x86-64 alone. Elsewhere the advice is in words.
 is_x86() { [[ $("${cc[@]}" -dumpmachine) == x86_64-* ]]; }
-advises_companion() { if is_x86; then pip_does "$1"; else expect_out "from where that torch came"; fi; }
+advises_companion() { if is_x86; then pip_does "$1"; else expect_out "from the same source as that torch"; fi; }
 advises_torch() {
     if is_x86; then
         expect_out "$1"
@@ -221,7 +221,7 @@ enter "$whole"
 library "$scratch/cuda-12.1/libnvJitLink.so.12" "$(defines __nvJitLinkCreate_12_1)"
 LD_LIBRARY_PATH=$scratch/cuda-12.1 judges 1 "error library-shadowed"
 expect_out __nvJitLinkCreate_12_4
-expect_out "$site/nvidia/nvjitlink/lib/libnvJitLink.so.12 would do"
+expect_out "$site/nvidia/nvjitlink/lib/libnvJitLink.so.12 would work"
 copy_environment "$whole"
 write torch/__init__.py 'with open("/proc/self/maps") as f:'
 LD_LIBRARY_PATH=$scratch/cuda-12.1 judges 0 ""

@@ -111,5 +111,5 @@ end_job
 refuses 'there is no process 4194304' cuda-triage ps 4194304
 refuses 'a process id' cuda-triage ps train.py
 refuses '--time' cuda-triage ps --time=2h
-refuses 'holds no look' cuda-triage ps --replay "$top_srcdir/tests/lib/diagnose/machines/healthy.healthy.json"
+refuses 'not a capture of running jobs' cuda-triage ps --replay "$top_srcdir/tests/lib/diagnose/machines/healthy.healthy.json"
 finish

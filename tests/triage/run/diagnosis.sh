@@ -48,7 +48,7 @@ gives 1 'error kernel-fault error kernel-fault' \
 expect 'the first leads' contains "${err%%check_bound*}" 'give_up() stopped itself'
 expect_err 'the same in 2 more processes'
 gives 134 'error kernel-fault' 'dump illegal; truncate -s 5000 "$(core_path)"; abort'
-expect_err 'a GPU core could not be read: it is cut short'
+expect_err 'a GPU core dump could not be read: it is cut short'
 gives 1 'error kernel-fault' 'echo "CUDA error: misaligned address"; env | grep -E "^CUDA.*COREDUMP|^PYTHONFAULT"; exit 1' --no-core
 expect_equal "$out" 'CUDA error: misaligned address'
 expect_err 'the kernel is not named: --no-core was given'
@@ -108,11 +108,11 @@ rm -r tmp/*
 gives 134 'error kernel-fault' 'stat -c %a "${CUDA_COREDUMP_FILE%/*}"
     truncate -s 2G "$(core_path)"; eventually test ! -e "$(core_path)" && echo gone; abort'
 expect_equal "$out" $'700\ngone'
-expect_err 'cores may take only 1'
+expect_err 'core dumps are limited to 1'
 gives 0 '' 'truncate -s 20M "$CUDA_LOG_FILE"; eventually test ! -s "$CUDA_LOG_FILE"'
 expect_equal "$(ls -A tmp)" ''
 gives 134 'error kernel-fault' 'dump call; abort'
-expect_err "the core is kept in $(echo "$TMPDIR"/*/*/core.*)"
+expect_err "the core dump is kept in $(echo "$TMPDIR"/*/*/core.*)"
 run cuda-triage inspect tmp/*/*/core.*
 expect_status 1
 expect_out 'in the function fetch(int const*, unsigned long)'
@@ -162,7 +162,7 @@ expect_err 'it can see 1 GPU,'
 gives 1 'error no-kernel-image' 'raise "RuntimeError: CUDA error: no kernel image is available for execution on the device"'
 gives 1 'error program-failed' 'raise "RuntimeError: Expected all tensors to be on the same device, but found cuda:0 and cpu"'
 gives 1 'error command-failed' 'echo "CUDA error: unknown error"; exit 1'
-expect_err 'What is at fault could not be told'
+expect_err 'It is not known what is at fault'
 gives 1 'warning node-suspected' 'echo "CUDA error: uncorrectable ECC error encountered"; exit 1'
 expect_err 'A node is suspected. No fault was seen on'
 
@@ -174,7 +174,7 @@ on_faulty_node ecc 'error ecc-error error program-failed' \
     'RuntimeError: Expected all tensors to be on the same device, but found cuda:0 and cpu'
 expect_err 'The program is at fault. The node,'
 on_faulty_node ecc 'error ecc-error error command-failed' "$refused"
-expect_err 'could not be told. The node,'
+expect_err 'not known what is at fault. The node,'
 on_faulty_node mig-empty 'error command-failed warning mig-without-instance' "$refused"
 expect_err NCCL_SOCKET_IFNAME
 on_faulty_node mig-empty 'error command-failed warning mig-without-instance' "$timed_out"

@@ -31,7 +31,7 @@ gives() {
 
 clean='and found no mistake'
 past='kernel fill wrote just past the end of an allocation of 1000 bytes [out-of-bounds]|kernels.cu:|it was allocated at /|job.c:'
-gives after 0 "at 0|fenced 1 allocation, $clean" alloc=1000 alignment poke=0 poke=999 copy=1000 sync free
+gives after 0 "at 0|checked 1 allocation, $clean" alloc=1000 alignment poke=0 poke=999 copy=1000 sync free
 gives after 123 "$past|at offset 1003" alloc=1000 poke=1003
 gives after 123 "$past" alloc=1000 poke=0 poke=0 poke=0 poke=0 poke=0 poke=1000 free
 gives after 123 "$past" alloc=1000 poke=0 poke=0 poke=0 poke=0 poke=0 poke=1000 unload
@@ -59,9 +59,9 @@ STANDIN_IS_BUSY=1 gives after 0 "100 addresses|$clean" addresses=100
 gives after 0 "100 addresses|$clean" set=STANDIN_IS_BUSY alloc=8 peer set=STANDIN_NEVER_ENDS addresses=100 quit
 gives after 0 "shared|Shared between processes: 1" alloc=1000 share
 gives after 0 'device 1 has access' alloc=1000 peer
-gives after 0 'Not fenced: 1 in managed memory' alloc=8 managed
-gives after 0 'fenced 65 allocations|Not fenced: 19935 ' many
-STANDIN_CANNOT_MAP=1 gives after 125 'fenced 0 allocations. Not fenced: 1 ' alloc=8
+gives after 0 'Not checked: 1 in managed memory' alloc=8 managed
+gives after 0 'checked 65 allocations|Not checked: 19935 ' many
+STANDIN_CANNOT_MAP=1 gives after 125 'checked 0 allocations. Not checked: 1 ' alloc=8
 
 run cuda-triage run --guard --json ./program alloc=1000 poke=1000
 out=$err

@@ -28,7 +28,7 @@ names_the_kernel() {
 names_the_kernel
 expect_err '(rank 5)'
 expect_err 'near NULL'
-expect_err "the core is kept in $(echo "$TMPDIR"/*/*/*)"
+expect_err "the core dump is kept in $(echo "$TMPDIR"/*/*/*)"
 names_the_kernel reset
 expect_no_out reset
 names_the_kernel unload

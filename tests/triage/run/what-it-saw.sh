@@ -9,7 +9,7 @@ runs_out() {
     gives 1 'error gpu-memory-full' "raise 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate $1 GiB. GPU 0 has a total capacity of 80.00 GiB of which $2 GiB is free. Including non-PyTorch memory, this process has $3 GiB memory in use. ${6:-}Of the allocated memory $4 GiB is allocated by PyTorch, and $5 GiB is reserved by PyTorch but unallocated.'"
 }
 runs_out 200.00 79.00 1.00 0.10 0.01
-expect_err 'more than the GPU has in all'
+expect_err "larger than the GPU's total memory"
 runs_out 8.00 2.00 78.00 50.00 27.00
 expect_err expandable_segments
 runs_out 4.00 79.00 1.00 0.10 0.01 '1.60 GiB allowed; '

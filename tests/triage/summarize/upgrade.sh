@@ -27,12 +27,12 @@ inventory:
 '
 expect_out '
 driver 590:
-  stranded  gpu[05-06] (2): Tesla V100 needs the proprietary module of branch 580 or older
-  not known gpu08 (1): no check or burn arrived
+  fails     gpu[05-06] (2): Tesla V100 needs the proprietary module of branch 580 or older
+  not known gpu08 (1): no report from a check or a burn arrived
   fits      gpu07 (1): only with the open module
   fits      gpu[01-04] (4): with the open or the proprietary module
 
-no pass: that driver would strand a node; it is not known whether that driver fits a node'
+no pass: that driver cannot run a node'\''s GPUs; it is not known whether that driver fits a node'
 
 run cuda-triage summarize --json sweep
 expect_status 0
@@ -89,7 +89,7 @@ gives 590 unknown '.passive = true' gpus=0
 gives 590 no_gpu '.passive = true | .coverage.pci = "observed"' gpus=0
 gives 590 unknown '., del(.gpus[].pci_id), .'
 run cuda-triage summarize --driver=590 < <(stage_run gpu1 0 2900)
-expect_out 'not known gpu1 (1): no check or burn arrived'
+expect_out 'not known gpu1 (1): no report from a check or a burn arrived'
 expect_no_out inventory
 run cuda-triage summarize --driver=590 --strict < <(stage_nodes 1 1 pci_id=)
 expect_status 1

@@ -69,7 +69,7 @@ gives 0 '' checks < <(jq -c '.coverage.kernel_log = "observed"' fourth)
 gives 0 "$unread" checks < <(jq -c '.layers += [{name: "kernel log", state: "not checked"}]' fourth)
 gives 0 "$unread" checks < <(jq -c '.coverage.kernel_log = "refused"' fourth)
 expect_out 'kernel log on gpu4'
-gives 0 'there are odd ones out' checks < <(stage_nodes 4 4 gpus=1)
+gives 0 'some nodes differ from the rest' checks < <(stage_nodes 4 4 gpus=1)
 gives 0 'a card is slow' < <(sed '$d' runs && stage_run gpu3 1 900)
 
 # A failure outranks a loss.

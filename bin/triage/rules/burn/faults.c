@@ -48,7 +48,7 @@ static void judge_memory(struct findings *findings, const struct burn_gpu *gpu)
     if (!gpu->results[UNIT_MEMORY].wrong)
         return;
     struct finding *f = add_fault(findings, CAUSE_BURN_MEMORY_FAULT, gpu->card, gpu->label,
-                                  "has memory that does not hold what is written to it");
+                                  "has memory that returns other data than was written to it");
     add_wrong_words(f, gpu->card->address, &gpu->results[UNIT_MEMORY]);
     finding_fix(f, "%s", call_vendor);
     add_vendor_demands(f);
@@ -83,7 +83,7 @@ static void judge_host_copies(const struct machine *m, struct findings *findings
             continue;
         if (!f)
             f = add_fault(findings, CAUSE_BURN_LINK_FAULT, gpu->card, gpu->label,
-                          "spoils data on its way to or from the host");
+                          "corrupts data on its way to or from the host");
         add_wrong_words(f, text_format("%s, %s", gpu->card->address, units[unit].label),
                         &gpu->results[unit]);
         finding_fix(f, "Keep the node out of service, %s, and burn again.", seating_remedy(m));
@@ -107,7 +107,7 @@ static void judge_peer_copies(struct findings *findings, const struct burn_pair 
     if (!pair->result.wrong)
         return;
     struct finding *f = finding_add(findings, CAUSE_BURN_LINK_FAULT, subject_of(pair),
-                                    "copies between two GPUs do not arrive as they were sent");
+                                    "copies between two GPUs arrive corrupted");
     add_wrong_words(
         f, text_format("from %s to %s", pair->from->card->address, pair->to->card->address),
         &pair->result);
@@ -154,7 +154,7 @@ static void judge_slowdowns(const struct machine *m, struct findings *findings,
             continue;
         if (!f)
             f = add_fault(findings, CAUSE_BURN_THROTTLED, card, card->label,
-                          "had its clocks held down under load");
+                          "was throttled under load");
         /* Cards for desks are built to run at their temperature limit. */
         bool is_normal =
             kind == SLOWDOWN_SOFTWARE_HEAT &&
@@ -225,7 +225,7 @@ static void judge_untested(struct findings *findings, const struct burn *burn,
     if (!gpu->untested.count || (burn->was_interrupted && !gpu->was_refused))
         return;
     struct finding *f = add_fault(findings, CAUSE_BURN_INCOMPLETE, gpu->card, gpu->label,
-                                  gpu->was_refused ? "was left alone" : "was not fully tested");
+                                  gpu->was_refused ? "was skipped" : "was not fully tested");
     FOR_EACH (gap, gpu->untested)
         finding_evidence(f, "%s, %s", gpu->card->address, *gap);
     if (gpu->was_refused)

@@ -22,7 +22,8 @@ static const double least_share_of_nvlink_pairs = 0.7, least_share_of_pcie_pairs
 static const double pcie_lane_rates[] = {0, 0.25e9, 0.5e9, 0.985e9, 1.969e9, 3.938e9, 7.563e9};
 static const double slowest_nvlink_rate = 20e9;
 
-static const char cooling_fix[] = "Check its heat sink, and the airflow or coolant at its place.";
+static const char cooling_fix[] =
+    "Check its heat sink, and the airflow or coolant where it is installed.";
 
 struct values {
     ARRAY_OF(long long);
@@ -99,12 +100,12 @@ static struct mark own_mark(const struct burn *burn, const struct burn_gpu *gpu,
 {
     const struct burn_card *card = gpu->card;
     if (unit == UNIT_MEMORY)
-        return (struct mark){(double)gpu->pin_rate, least_share_of_pins, "of its memory's pins",
-                             SEVERITY_WARNING};
+        return (struct mark){(double)gpu->pin_rate, least_share_of_pins,
+                             "theoretical memory bandwidth", SEVERITY_WARNING};
     if (unit == UNIT_FP32 && gpu->sm_count > 0)
         return (struct mark){
             2 * fewest_fp32_lanes * (double)gpu->sm_count * (double)gpu->clock_khz * 1e3,
-            least_share_of_lanes, "that its SMs and clock give at least", SEVERITY_WARNING};
+            least_share_of_lanes, "minimum expected from its SM count and clock", SEVERITY_WARNING};
     if (units[unit].test != TEST_LINKS)
         return (struct mark){0};
     return (struct mark){
@@ -185,7 +186,7 @@ static void judge_rates(const struct machine *m, struct findings *findings, cons
         bool is_link = units[unit].test == TEST_LINKS;
         const char *what = text_format("%s, %s", card->address, units[unit].label);
         struct mark siblings = {siblings_rate(burn, gpu, unit), units[unit].least_share,
-                                "of its siblings", weigh_against_siblings(card)};
+                                "of the other cards of its model", weigh_against_siblings(card)};
         if (is_link && burn->is_in_virtual_machine)
             siblings.least_share /= 2;
         hold_against(is_link ? &link : &chip, what, unit, gpu->results[unit].rate,
@@ -216,10 +217,11 @@ static void judge_temperature(struct findings *findings, const struct burn *burn
     if (!gpu->has_full_speed || !usual ||
         (double)card->peak_temperature < usual + HOTTER_THAN_SIBLINGS)
         return;
-    struct finding *f = finding_add(findings, CAUSE_BURN_CARD_HOT, subject_gpu(card->address),
-                                    "%s runs much hotter than its siblings", card->label);
+    struct finding *f =
+        finding_add(findings, CAUSE_BURN_CARD_HOT, subject_gpu(card->address),
+                    "%s runs much hotter than the other cards of its model", card->label);
     f->severity = weigh_against_siblings(card);
-    finding_evidence(f, "%s reached %lld C, and its siblings %.0f C", card->address,
+    finding_evidence(f, "%s reached %lld C, and the other cards of its model %.0f C", card->address,
                      card->peak_temperature, usual);
     finding_fix(f, "%s", cooling_fix);
 }
@@ -258,7 +260,8 @@ static struct mark sibling_pairs_mark(const struct burn *burn, const struct burn
             text_equals(pair->from->card->name, other->from->card->name))
             ARRAY_ADD(rates, other->result.rate);
     struct mark mark = {median(rates), least_share_of_nvlink_pairs,
-                        "of pairs that are linked alike", weigh_against_siblings(pair->from->card)};
+                        "of other GPU pairs with the same kind of link",
+                        weigh_against_siblings(pair->from->card)};
     if (!pair->nvlinks)
         mark.least_share = least_share_of_pcie_pairs;
     if (!pair->nvlinks && burn->is_in_virtual_machine)

@@ -82,7 +82,7 @@ static void explain_bad_address(const struct kernel_fault *fault, const char *cu
                     distance < GPU_PAGE ? "just" : text_format("about %s", text_bytes(distance)),
                     is_before ? "before the start" : "past the end", guarded.size));
     if (changed)
-        finding_evidence(f, "the first byte that it changed is at offset %llu",
+        finding_evidence(f, "the first byte that it overwrote is at offset %llu",
                          changed - guarded.start);
     if (is_before)
         finding_fix(

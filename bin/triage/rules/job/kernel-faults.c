@@ -136,8 +136,9 @@ static void add_candidates(const struct kernel_fault *fault, struct finding *f)
 {
     if (fault->kernel_is_inferred) {
         if (!*fact_text(fault->m, FACT_GUARD_MODE))
-            finding_evidence(f, "found by elimination: no other unfinished %s can do this",
-                             fault->line_is_inferred ? "kernel or line" : "kernel");
+            finding_evidence(
+                f, "found by elimination: no other unfinished %s can cause this kind of fault",
+                fault->line_is_inferred ? "kernel or line" : "kernel");
         if (!*fault->place.line && fault->candidates.items[0].count)
             finding_evidence(f, "the line is %s", lines_of(fault->candidates.items));
     }
@@ -277,8 +278,8 @@ static const char *why_not_named(const struct machine *m, const struct failure *
         return fact_text(m, FACT_RUN_NO_CORE);
     if (failure->was_lost)
         return "the program destroyed its context first, saw no error, and exited with 0";
-    return "a process is not watched under a debugger or profiler, in a container, on another "
-           "host, or once it has replaced LD_LIBRARY_PATH";
+    return "cuda-triage cannot watch a process that runs under a debugger or profiler, in a "
+           "container or on another host, or that has replaced LD_LIBRARY_PATH";
 }
 
 static struct finding *report_unnamed(const struct machine *m, const struct failure *failure,
@@ -305,15 +306,18 @@ static void add_core_files(const struct machine *m, struct finding *f)
         const char *problem = fact_text(m, key_at(FACT_CORE_N_PROBLEM, i));
         const char *path = fact_text(m, key_at(FACT_CORE_N_PATH, i));
         if (*problem)
-            finding_evidence(f, "a GPU core could not be read: %s", problem);
+            finding_evidence(f, "a GPU core dump could not be read: %s", problem);
         else if (text_equals(fact_text(m, key_at(FACT_CORE_N_EXCEPTION, i)), "0") &&
                  core_shows_fault(m, i))
-            finding_evidence(f, "a GPU core blames no kernel, as when a copy is at fault");
+            finding_evidence(
+                f,
+                "a GPU core dump shows no faulting kernel, which happens when a copy is at fault");
         if (*path)
-            finding_evidence(f, "the core is kept in %s", path);
+            finding_evidence(f, "the core dump is kept in %s", path);
     }
     if (fact_int(m, FACT_RUN_UNREAD_CORES) > 0)
-        finding_evidence(f, "%d later cores were not read", fact_int(m, FACT_RUN_UNREAD_CORES));
+        finding_evidence(f, "%d later core dumps were not read",
+                         fact_int(m, FACT_RUN_UNREAD_CORES));
     if (fact_int(m, FACT_RUN_UNREAD_FAULTS) > 0)
         finding_evidence(f, "%d later faults were not read", fact_int(m, FACT_RUN_UNREAD_FAULTS));
 }

@@ -31,8 +31,9 @@ static bool may_have_been_used(const struct machine *m, const struct gpu *gpu)
 
 static struct finding *report_host_memory(const struct failure *failure, struct findings *findings)
 {
-    struct finding *f = finding_add(findings, CAUSE_HOST_MEMORY_FULL, subject_host(),
-                                    "the host, and not the GPU, had no memory to pin");
+    struct finding *f = finding_add(
+        findings, CAUSE_HOST_MEMORY_FULL, subject_host(),
+        "pinned host memory could not be allocated; the GPU's memory is not the problem");
     add_failure_evidence(failure, f);
     finding_fix(f, "Pin less at a time: check the size that is asked for, and in a DataLoader use "
                    "fewer workers or pin_memory=False. If the size is right, give the job more of "
@@ -52,8 +53,8 @@ static enum holders add_present_use(const struct machine *m, bool names_holders,
             continue;
         bool is_held = free_bytes < total_bytes / 100 * (100 - TELLING_PERCENT);
         holders = is_held || holders == HOLDERS_REMAIN ? HOLDERS_REMAIN : HOLDERS_GONE;
-        finding_evidence(f, "with the command gone, %s of %s is free on %s", text_bytes(free_bytes),
-                         text_bytes(total_bytes), gpu_label(gpu));
+        finding_evidence(f, "now that the command has ended, %s of %s is free on %s",
+                         text_bytes(free_bytes), text_bytes(total_bytes), gpu_label(gpu));
         if (is_held && names_holders)
             add_holders(m, gpu, f);
     }
@@ -112,12 +113,14 @@ struct finding *report_memory(const struct machine *m, const struct failure *fai
         f->who = shortage == SHORTAGE_OWN ? WHO_AUTHOR : lead.who;
     } else if (holders == HOLDERS_GONE) {
         f->who = WHO_AUTHOR;
-        finding_evidence(f, "others hold little or none, so the command itself needs too much");
+        finding_evidence(
+            f,
+            "other processes hold little or no GPU memory, so the command itself needs too much");
     }
     if (says_more_than_code(&lead))
         add_message_advice(&lead, f);
     else
-        finding_fix(f,
-                    "Ask for less at a time, as with a smaller batch, and free what is done with.");
+        finding_fix(f, "Ask for less at a time, as with a smaller batch, and free memory that is "
+                       "no longer needed.");
     return f;
 }

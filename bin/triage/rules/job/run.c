@@ -123,8 +123,9 @@ void judge_run(const struct machine *m, struct findings *findings)
     if (failure.outcome == OUTCOME_IGNORED_REFUSAL) {
         FOR_EACH_FINDING (f, findings)
             f->severity = MIN(f->severity, SEVERITY_WARNING);
-        finding_evidence(lead, "the command went on without a word%s, so its results may be wrong",
-                         fact_int(m, FACT_RUN_STATUS) ? "" : " and ended with status 0");
+        finding_evidence(
+            lead, "the command continued without reporting it%s, so its results may be wrong",
+            fact_int(m, FACT_RUN_STATUS) ? "" : " and ended with status 0");
     }
     long long dropped = fact_number(m, FACT_RUN_SKIMMED_BYTES);
     if (dropped > 0)
@@ -175,9 +176,9 @@ static const struct finding *blamed_error(const struct failure *failure,
 static const char *blame_of(const struct finding *error)
 {
     if (error->cause == CAUSE_COMMAND_FAILED)
-        return "What is at fault could not be told.";
+        return "It is not known what is at fault.";
     if (error->cause == CAUSE_GUARD_MISALIGNED)
-        return "The program may be sound.";
+        return "The program itself may be correct.";
     if (error->who == WHO_AUTHOR)
         return "The program is at fault.";
     return "The job's environment is at fault.";

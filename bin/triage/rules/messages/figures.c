@@ -57,7 +57,7 @@ static const char *origin_of(const char *name, const struct cuda_library *librar
         return text_format("%s is %s of CUDA %d; no other major version of the toolkit has it.",
                            name, library->title, major);
     return text_format("%s is %s, which is %s the toolkit.", name, library->title,
-                       library->is_separate ? "a package apart from" : "part of");
+                       library->is_separate ? "a separate package from" : "part of");
 }
 
 static const char *packages_of(const char *name, const struct cuda_library *library)

@@ -38,7 +38,7 @@ static const char *meaning_of(enum xid_class class)
     case XID_NVLINK:
         return "A link between GPUs is at fault, not a program.";
     case XID_RECOVERY:
-        return "This sums up earlier Xids, and is no new fault.";
+        return "This summarises earlier Xids, and is not a new fault.";
     }
     return NULL;
 }
@@ -63,15 +63,14 @@ static const char *codes_of(const struct cause_entry *cause)
 static void advise_on_cause(const struct message *message, struct finding *f)
 {
     static const char *const by_who[] = {
-        [WHO_USER] = "a cause that the user can usually mend",
-        [WHO_ADMIN] = "a cause that is usually the admin's to mend",
-        [WHO_AUTHOR] = "a cause that is usually for the program's author to mend",
+        [WHO_USER] = "a cause that the user can usually fix",
+        [WHO_ADMIN] = "a cause that the admin must usually fix",
+        [WHO_AUTHOR] = "a cause that the program's author must usually fix",
         [WHO_UNKNOWN] = "a failure that has many causes",
     };
     const struct cause_entry *cause = cause_entry(f->cause);
     f->advice = ADVICE_OF(cause);
-    f->summary =
-        cause->severity == SEVERITY_NOTE ? "a note, which is no fault" : by_who[cause->who];
+    f->summary = cause->severity == SEVERITY_NOTE ? "a note, not a fault" : by_who[cause->who];
     if (cause->summary)
         f->summary = cause->summary;
     if (message->is_lookup && cause->meaning) {
@@ -213,7 +212,7 @@ static void report_first_failure(const struct machine *m, struct findings *findi
     ARRAY_ADD(message.places, {exception->host, exception->rank, ""});
     struct finding *f = report_message(m, &message, findings);
     f->summary = text_printable(text_format(
-        "%s failed first, with %s, and the others then lost it",
+        "%s failed first, with %s, and the others then lost contact with it",
         exception->rank >= 0 ? text_format("rank %lld", exception->rank) : "one process",
         exception->type));
 }

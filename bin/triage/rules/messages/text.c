@@ -15,7 +15,7 @@ static void judge_libcuda_in_table(const struct machine *m, struct findings *fin
                                     "without the compute capability");
     finding_evidence(f, "its table has N/A for the CUDA version");
     finding_fix(f, "Start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility.");
-    finding_fix(f, "If this is no container, have the admin install the driver's libcuda; "
+    finding_fix(f, "If this is not a container, have the admin install the driver's libcuda; "
                    "cuda-triage there names the package.");
 }
 
@@ -38,7 +38,7 @@ static void judge_unavailable_cuda(const struct machine *m, struct findings *fin
         f->question = question_about(m, !m->libcuda_version, true);
         return;
     }
-    finding_evidence(f, "nvidia-smi gave neither a driver nor a GPU");
+    finding_evidence(f, "nvidia-smi reported neither a driver nor a GPU");
     finding_fix(f, "On a login node, ask for a job with a GPU. In a container, start it with "
                    "--gpus all, or --nv for Apptainer.");
     finding_fix(f, "Otherwise run nvidia-smi. If it is missing or fails, cuda-triage prints the "

@@ -77,7 +77,7 @@ static const char *sign_of_reset(const struct machine *m, enum cause cause)
     /* A switch is reset only with all of its GPUs, and the reason may not name it. */
     if (cause == CAUSE_NVSWITCH_ERROR ? has_mark_since(m, "", seconds_ago)
                                       : was_marked_since(m, seconds_ago))
-        return "a reset that the kernel log notes";
+        return "a reset that is recorded in the kernel log";
     if (cause_is_in(cause, GROUP_NVML_SHOWS_RESET) && nvml_asks_for_nothing(m))
         return "a reset that NVML shows";
     return NULL;
@@ -185,8 +185,8 @@ void judge_drain(const struct machine *m, struct findings *findings)
                         "Resume it yourself once the card has been tested or replaced.");
         else if (cause_is_in(cause, GROUP_NEEDS_RESET) && !sign_of_reset(m, cause))
             raise_again(m, findings, cause, "nothing shows a reset or a reboot since",
-                        "Reboot it, or reset the GPUs and say so: "
-                        "echo 'cuvet: reset all' | sudo tee /dev/kmsg");
+                        "Reboot it, or reset the GPUs and record the reset: echo 'cuvet: reset "
+                        "all' | sudo tee /dev/kmsg");
     }
     /* Until then, a new reason would only lose the cause that still stands. */
     bool would_pass = !m->is_passive;

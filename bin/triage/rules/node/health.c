@@ -17,14 +17,16 @@ static const struct {
     enum remedy remedy;
     const char *sign;
 } memory_signs[] = {
-    {FACT_NVML_GPU_N_ROWS_FAILED, REPLACE, "a bad row could not be replaced"},
+    {FACT_NVML_GPU_N_ROWS_FAILED, REPLACE, "a bad memory row could not be replaced"},
     {FACT_NVML_GPU_N_UNREPAIRABLE, REPLACE, "its memory has a fault that cannot be repaired"},
     {FACT_NVML_GPU_N_SRAM_THRESHOLD, REPLACE,
      "its SRAM has passed the limit of uncorrected errors"},
-    {FACT_NVML_GPU_N_ROWS_PENDING, RESET_WHEN_IDLE, "a bad row awaits a reset to be replaced"},
-    {FACT_NVML_GPU_N_PAGES_PENDING, RESET_WHEN_IDLE, "a bad page awaits a reset to be retired"},
+    {FACT_NVML_GPU_N_ROWS_PENDING, RESET_WHEN_IDLE,
+     "a bad memory row awaits a reset to be replaced"},
+    {FACT_NVML_GPU_N_PAGES_PENDING, RESET_WHEN_IDLE,
+     "a bad memory page awaits a reset to be retired"},
     {FACT_NVML_GPU_N_REPAIR_PENDING, RESET_WHEN_IDLE,
-     "a bad channel or TPC awaits a reset to be replaced"},
+     "a bad memory channel or TPC awaits a reset to be replaced"},
 };
 
 static enum remedy find_memory_signs(const struct machine *m, const struct gpu *gpu,
@@ -92,7 +94,7 @@ static const char *slowdown_of(const struct machine *m, const struct gpu *gpu)
     if (reasons & CLOCKS_HARDWARE_HEAT)
         return "it is too hot";
     if (reasons & CLOCKS_POWER_BRAKE)
-        return "the power supply asks for a brake";
+        return "the power supply has triggered the power brake";
     if (reasons & CLOCKS_HARDWARE_SLOWDOWN)
         return "hardware slowdown is active";
     /* Consumer cards are known to show this reason while they are idle and cool. */
@@ -126,11 +128,13 @@ static void judge_clocks(const struct machine *m, struct findings *findings, con
         return;
     long long reasons = nvml_number(m, gpu, FACT_NVML_GPU_N_THROTTLE_REASONS);
     struct finding *f = add_gpu_fault(m, findings, CAUSE_GPU_THROTTLED, gpu,
-                                      text_format("has its clocks held down: %s", slowdown));
+                                      text_format("is throttled: %s", slowdown));
     finding_evidence(f, "active on %s: %s", gpu->address, active_reasons(reasons));
     if (reasons & CLOCKS_POWER_BRAKE && !(reasons & CLOCKS_HARDWARE_HEAT))
-        finding_fix(f, "The machine itself applies the brake. Check its power supplies and their "
-                       "cables, and the event log of its management controller.");
+        finding_fix(
+            f,
+            "The machine itself applies the power brake, which slows the GPU. Check the machine's "
+            "power supplies and their cables, and the event log of its management controller.");
     else
         finding_fix(f,
                     "Check the cooling and power: nvidia-smi -q -d PERFORMANCE,TEMPERATURE,POWER");

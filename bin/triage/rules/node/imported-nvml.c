@@ -141,7 +141,7 @@ static void judge_empty_list(const struct machine *m, struct findings *findings)
         return;
     struct finding *f =
         finding_add(findings, CAUSE_GPU_INIT_FAILED, subject_host(),
-                    "the driver has no GPU to offer, likely because none would start");
+                    "the driver lists no GPU, likely because none could be initialised");
     add_smi_evidence(f, "No devices were found");
     finding_fix(f, "In a job or a container, check that it was given a GPU.");
     advise_live_check(f);

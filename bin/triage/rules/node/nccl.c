@@ -26,15 +26,17 @@ static void judge_shared_memory(const struct machine *m, struct findings *findin
     if (size <= 0 || local_gpus(m) < 2 || variable_is(m, "NCCL_SHM_DISABLE", "1"))
         return;
     if (size < little_shared_memory) {
-        struct finding *f = finding_add(findings, CAUSE_SHARED_MEMORY_SMALL, subject_host(),
-                                        "/dev/shm holds only %s, which NCCL may outgrow on %d GPUs",
-                                        text_bytes(size), local_gpus(m));
+        struct finding *f =
+            finding_add(findings, CAUSE_SHARED_MEMORY_SMALL, subject_host(),
+                        "/dev/shm holds only %s, which may be too little for NCCL on %d GPUs",
+                        text_bytes(size), local_gpus(m));
         advise_shared_memory(m, f);
     } else if (free_bytes >= 0 && free_bytes < little_free_shared_memory) {
         struct finding *f = finding_add(findings, CAUSE_SHARED_MEMORY_SMALL, subject_host(),
                                         "/dev/shm is nearly full, with %s free of %s",
                                         text_bytes(free_bytes), text_bytes(size));
-        finding_fix(f, "Remove what ended jobs have left there; this shows it: ls -lS /dev/shm");
+        finding_fix(f, "Remove the files that finished jobs have left there. To list the files: ls "
+                       "-lS /dev/shm");
     }
 }
 

@@ -17,7 +17,7 @@ static void report_unverified(struct findings *findings, const struct gpu *gpu, 
                             : finding_add(findings, CAUSE_GPU_UNVERIFIED, subject_host(),
                                           "no GPU was verified: %s", why);
     f->symptom_code = code;
-    finding_fix(f, "Check again when that no longer holds. Until then nothing shows that %s.",
+    finding_fix(f, "Check again once that reason is gone. Until then there is no proof that %s.",
                 gpu ? "this GPU works" : "the GPUs work");
 }
 

@@ -116,9 +116,9 @@ static void judge_library_path(const struct machine *m, struct findings *finding
     if (!is_silent(worker) || !is_loading(worker))
         return;
     const char *path = fact_variable(m, "LD_LIBRARY_PATH");
-    struct finding *f = finding_add(findings, CAUSE_LIBRARY_PATH_STALLS, subject_host(),
-                                    "the search for libcuda does not end: a directory on the "
-                                    "library path likely does not answer");
+    struct finding *f = finding_add(
+        findings, CAUSE_LIBRARY_PATH_STALLS, subject_host(),
+        "the search for libcuda hangs: a directory on the library path likely does not answer");
     add_silence(f, worker);
     /* A slow file server is no reason to drain a node, so the admin gets only a warning. */
     if (!path || worker->silent_ms < COLD_START_MS)

@@ -25,9 +25,9 @@ static void advise_rebuilding(struct finding *f, const struct job_binary *binary
     finding_fix(f, "Or, to keep its other targets, add: -gencode arch=compute_%d,code=sm_%d", arch,
                 arch);
     if (runtime && runtime < cuda_first_for_arch(arch))
-        finding_fix(f, "That takes CUDA %s or later", cuda_version_text(cuda_first_for_arch(arch)));
+        finding_fix(f, "That needs CUDA %s or later", cuda_version_text(cuda_first_for_arch(arch)));
     if (last_major && cuda_major(runtime) > last_major)
-        finding_fix(f, "That takes CUDA %d or older", last_major);
+        finding_fix(f, "That needs CUDA %d or older", last_major);
 }
 
 static void judge_misfits(const struct job_check *check, const struct job_binary *binary, int arch,
@@ -49,7 +49,8 @@ static void judge_misfits(const struct job_check *check, const struct job_binary
     describe_misfits(check, f, binary, arch, fit);
     if (fits.usable) {
         f->severity = binary->is_program ? SEVERITY_WARNING : SEVERITY_NOTE;
-        finding_fix(f, "Nothing, if those kernels are meant for other GPUs. If one fails:");
+        finding_fix(
+            f, "Nothing needs to be done if those kernels are meant for other GPUs. If one fails:");
     }
     advise_rebuilding(f, binary, arch, fit);
 }

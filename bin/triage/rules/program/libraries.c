@@ -55,7 +55,8 @@ static const char *predicate_of(const struct library_problem *problem, enum caus
         return text_format("was not built for the installed %s",
                            package_description(job_package(&problem->check->job, "torch")));
     if (fault_is(fault, FAULT_UNSEARCHED))
-        return "does not look in NVIDIA's wheels by itself, and only they hold what it needs";
+        return "needs libraries that are only in NVIDIA's wheels, and does not look there by "
+               "itself";
     if (cause == CAUSE_LIBRARY_MISSING)
         return text_format("needs %s, which is not found", fault->library);
     if (cause == CAUSE_LIBRARY_DAMAGED)
@@ -122,9 +123,9 @@ static void add_evidence(struct finding *f, const struct job_fault *fault)
     if (is_packages_own(fault))
         return;
     if (*fault->loaded.origin && !fault_is(fault, FAULT_UNSEARCHED))
-        finding_evidence(f, "%s comes first, by %s", path, reason_for(&fault->loaded));
+        finding_evidence(f, "%s is found first, through %s", path, reason_for(&fault->loaded));
     if (*fault->better.path)
-        finding_evidence(f, "%s would do, but is %s", fault->better.path,
+        finding_evidence(f, "%s would work, but is %s", fault->better.path,
                          fault_hides_a_better_copy(fault) ? "hidden by it"
                                                           : "not on the search path");
 }

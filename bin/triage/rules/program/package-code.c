@@ -114,7 +114,7 @@ static bool judge_torch_wheels(const struct job_check *check, const struct job_p
     struct finding *f = finding_add(check->findings, CAUSE_NO_KERNEL_IMAGE,
                                     job_subject(check, torch), "%s has no code for sm_%d",
                                     job_label(check, torch), check->targets.archs.items[0]);
-    finding_evidence(f, "it is built for CUDA %s, and those builds leave that GPU out",
+    finding_evidence(f, "it is built for CUDA %s, and those builds do not support that GPU",
                      cuda_version_text(torch->cuda));
     advise_build(check, f, torch);
     return true;

@@ -216,10 +216,10 @@ static void judge_nvcc(const struct job_check *check, const struct job_package *
                     "nvcc %s cannot build extensions for %s", cuda_version_text(python->nvcc_cuda),
                     package_description(torch));
     finding_evidence(f, "PyTorch would use %s", python->nvcc);
-    finding_fix(
-        f,
-        "Nothing, unless you compile extensions. For that, set CUDA_HOME to a toolkit of CUDA %s.",
-        cuda_version_text(torch->cuda));
+    finding_fix(f,
+                "Nothing needs to be done unless you compile extensions. For that, set CUDA_HOME "
+                "to a toolkit of CUDA %s.",
+                cuda_version_text(torch->cuda));
 }
 
 static void judge_package(const struct job_check *check, const struct job_package *package)

@@ -38,8 +38,9 @@ void judge_stubs(const struct job_check *check)
     f->severity = loads_stub ? SEVERITY_ERROR : SEVERITY_WARNING;
     FOR_EACH (entry, stubs)
         finding_evidence(f, "%s has %s, %s", search->tag, *entry,
-                         strings_have(with_libcuda, *entry) ? "which holds libcuda.so.1"
-                                                            : "with no libcuda.so.1 in it here");
+                         strings_have(with_libcuda, *entry)
+                             ? "which holds libcuda.so.1"
+                             : "which has no libcuda.so.1 on this machine");
     if (*binary->package)
         finding_fix(f, "Take libcuda.so.1 out of that directory: linking needs only libcuda.so");
     else

@@ -77,7 +77,8 @@ static void add_wait_evidence(const struct job_case *job_case,
     const struct watched_thread *lead = process->lead;
     if (lead->state == 'D')
         finding_evidence(f, "its thread %lld cannot be woken%s%s", lead->id,
-                         *lead->channel ? ", and is in the kernel's " : "", lead->channel);
+                         *lead->channel ? ", and is in the Linux kernel function " : "",
+                         lead->channel);
     if (*lead->file)
         finding_evidence(f, "the file is %s", lead->file);
     if (*process_text(m, process, FACT_PS_PROCESS_N_LOCK_HOLDER))
@@ -139,8 +140,8 @@ static struct finding *report_idle_gpu(const struct job_case *job_case,
     if (!process->has_gpu)
         return NULL;
     if (most_queued(job) >= SHORT_OF_CORES && process->wait != WAIT_FOR_CHECKPOINT) {
-        struct finding *f = report_idle(job_case, CAUSE_STARVED_BY_CPU, "it has too few cores");
-        finding_evidence(f, "a thread waits for a core for %d%% of the time",
+        struct finding *f = report_idle(job_case, CAUSE_STARVED_BY_CPU, "it has too few CPU cores");
+        finding_evidence(f, "a thread waits for a CPU core for %d%% of the time",
                          MIN(most_queued(job), 100));
         long long cores = process_number(job_case->m, process, FACT_PS_PROCESS_N_CORES);
         if (cores > 0)

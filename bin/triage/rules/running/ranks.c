@@ -52,8 +52,9 @@ static void add_places(const struct watched_job *job, struct finding *f)
                          process_doing(job, groups.items[i].processes.items[0]));
     for (size_t i = 0; i < job->behind.count && i < MOST_SHOWN; i++) {
         const struct remote_rank *rank = &job->behind.items[i];
-        finding_evidence(f, "NCCL counts %lld of %s in rank %lld, and %lld in the foremost",
-                         rank->count, operation_name(rank->operation), rank->rank, rank->most);
+        finding_evidence(
+            f, "NCCL counts %lld of %s in rank %lld, and %lld in the rank that is furthest ahead",
+            rank->count, operation_name(rank->operation), rank->rank, rank->most);
     }
 }
 
@@ -158,7 +159,7 @@ static struct finding *judge_all_waiting(const struct job_case *job_case, struct
         is_first |= (*row)->wait == WAIT_FOR_CONNECTING;
     if (is_first)
         return report_stuck(job_case, CAUSE_FIRST_COLLECTIVE_STUCK, false,
-                            "its first collective does not get going");
+                            "its first collective makes no progress");
     bool are_all_here = job->ranks <= (long long)job->rows.count;
     if (are_all_here && fold_stacks(job).count > 1 && sides.is_certain)
         return report_stuck(job_case, CAUSE_RANK_NOT_JOINED, false,

@@ -45,7 +45,7 @@ static bool judge_model(const struct machine *m, struct findings *findings, cons
     struct finding *f = finding_add(findings, CAUSE_GPU_MODEL_WRONG, subject_gpu(gpu->address),
                                     "%s is not of the expected model", gpu_label(gpu));
     add_source(m, f, text_replace(models, ",", " or"));
-    finding_fix(f, "Fit the right card, or list this model for this host.");
+    finding_fix(f, "Install the right card, or list this model for this host.");
     return true;
 }
 
@@ -130,8 +130,8 @@ static void report_layout(const struct machine *m, struct findings *findings, co
     struct finding *f = finding_add(findings, CAUSE_MIG_LAYOUT_WRONG, subject_gpu(gpu->address),
                                     "%s has MIG %s", gpu_label(gpu), found);
     add_source(m, f, text_format("MIG %s", wanted));
-    finding_fix(f, "When no job uses it, set MIG up as the site does at boot. "
-                   "Instances do not outlast a reboot or a reset.");
+    finding_fix(f, "When no job uses it, set MIG up as the site does at boot. Instances do not "
+                   "survive a reboot or a reset.");
 }
 
 static bool judge_mig(const struct machine *m, struct findings *findings, const struct gpu *gpu)

@@ -168,8 +168,9 @@ void site_report_mistakes(const struct machine *m, struct findings *findings)
         finding_add(findings, CAUSE_SITE_FILE_INVALID, subject_host(), "%s", mistakes.items[0]);
     for (size_t i = 1; i < mistakes.count; i++)
         finding_evidence(f, "%s", mistakes.items[i]);
-    finding_fix(f, "Mend the file, as man 5 cuvet.conf describes.%s",
-                loses_rules ? " Until then, what the mistake may concern is not checked." : "");
+    finding_fix(f, "Correct the file, as man 5 cuvet.conf describes.%s",
+                loses_rules ? " Until then, any rule that the mistake may affect is not checked."
+                            : "");
     finding_fix(f, "Test it: cuda-triage --check-config --config=%s --host=%s",
                 text_shell_word(fact_text(m, FACT_SITE_FILE)), host_for_commands(m->snapshot));
 }

@@ -27,7 +27,7 @@ const char *core_open(struct core *core, char *bytes, size_t size)
     if (size < sizeof header)
         return size ? cut_short : "it is empty";
     if (!core_has_signature(bytes, size))
-        return "it is not a GPU core";
+        return "it is not a GPU core dump";
     memcpy(&header, bytes, sizeof header);
     if (!header.e_shoff || header.e_shoff > size - sizeof(Elf64_Shdr))
         return cut_short;

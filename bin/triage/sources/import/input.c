@@ -12,7 +12,8 @@
 
 #define TOO_LARGE "it is larger than the limit of 256 MiB, unpacked"
 #define DAMAGED                                                                                    \
-    "its packed data is damaged; to judge what is left: zcat FILE | cuda-triage --replay -"
+    "its compressed data is damaged; to check the part that can be read: zcat FILE | cuda-triage " \
+    "--replay -"
 
 enum { PACKED_BUFFER = 1 << 16 };
 

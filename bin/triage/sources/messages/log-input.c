@@ -40,8 +40,8 @@ static size_t read_some(struct log_input *input, char *bytes, size_t room)
 static bool feed(struct log_input *input, const char *bytes, size_t size)
 {
     if (!input->has_begun && size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0)
-        input->problem = "it is a program, a library or a core dump, and no log; try cuda-triage "
-                         "inspect, or cuda-triage run --";
+        input->problem = "it is a program, a library or a core dump, and not a log; try "
+                         "cuda-triage inspect, or cuda-triage run --";
     else if (!input->has_begun)
         input->problem = why_packed(bytes, size, "cuda-triage explain");
     input->has_begun |= size > 0;

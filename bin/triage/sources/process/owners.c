@@ -73,7 +73,7 @@ void observe_release(struct snapshot *snapshot, const char *job, double seconds)
     static struct gpu_processes list;
     struct watched_gpus gpus;
     double end = clock_seconds() + seconds, accounted_for_at[MOST_GPUS_WATCHED];
-    worker_step(snapshot, "waiting for job %s to let go of the GPUs", job);
+    worker_step(snapshot, "waiting for job %s to release the GPUs", job);
     gpus_open(&gpus);
     for (unsigned i = 0; i < gpus.count; i++)
         accounted_for_at[i] = clock_seconds();
@@ -136,7 +136,7 @@ static void record_owner(struct snapshot *snapshot, int index, struct owner owne
 
 void observe_owners(struct snapshot *snapshot, const char *job, struct pids processes)
 {
-    worker_step(snapshot, "finding whose the processes on the GPUs are");
+    worker_step(snapshot, "finding the owners of the processes on the GPUs");
     int count = 0;
     FOR_EACH (pid, processes) {
         struct owner owner = owner_of(*pid);

@@ -25,7 +25,7 @@ struct python python_at(const struct process_memory *memory, uint64_t runtime, i
         python.problem = text_format("Python 3.%d is not among the versions 3.%d to 3.%d", minor,
                                      OLDEST_PYTHON, NEWEST_PYTHON);
     else if (!python_find_layout(&reader, runtime))
-        python.problem = "this build of Python is of an unfamiliar kind";
+        python.problem = "this kind of Python build is not supported";
     python.at = reader.at;
     return python;
 }

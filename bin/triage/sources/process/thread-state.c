@@ -123,7 +123,7 @@ struct thread_state *thread_state_copy(const struct process_memory *memory, pid_
         copy_stack(memory, state);
     } else {
         state->problem = memory->error ? why_refused(memory->pid, memory->error)
-                                       : "the thread is at work, and was not disturbed";
+                                       : "the thread is running, and was not interrupted";
     }
     return state;
 }

@@ -34,7 +34,7 @@ static struct strings describe(struct mistakes mistakes, enum mistake_kind kind,
         if (mistake->kind == kind && ++count <= MOST_LISTED)
             strings_add(&lines, "%s, line %d: %s", path, mistake->line, mistake->text);
     if (count > MOST_LISTED)
-        strings_add(&lines, "%s has %zu more like these", path, count - MOST_LISTED);
+        strings_add(&lines, "%s has %zu more problems like these", path, count - MOST_LISTED);
     return lines;
 }
 

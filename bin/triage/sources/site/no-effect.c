@@ -39,7 +39,7 @@ static void check_severity(struct site_sections sections, enum cause cause, cons
 {
     const char *id = cause_id(cause), *why = NULL;
     if (cause_is_in(cause, GROUP_ONLY_OF_PROGRAMS) || !cause_entry(cause)->meaning)
-        why = text_format("no check finds %s, only a program that fails", id);
+        why = text_format("%s is reported only when a program fails, and never by a check", id);
     else if (key_behind(cause) && !sets_key(sections, key_behind(cause)))
         why = text_format("no group sets %s, so %s is never found", key_behind(cause), id);
     else if (cause_entry(cause)->who != WHO_ADMIN &&

@@ -16,7 +16,7 @@ static void weigh_absence(const struct machine *m, struct finding *f)
 {
     if (!cause_gives(f->cause, m->init_code)) {
         f->severity = SEVERITY_WARNING;
-        finding_evidence(f, "the first program to use CUDA may yet create it%s",
+        finding_evidence(f, "the first program to use CUDA may still create it%s",
                          fact_exists(m, "/usr/bin/nvidia-modprobe") ? "" : ", but only as root");
     }
     add_start_evidence(m, f);
@@ -66,7 +66,7 @@ static void advise_passing_anew(const struct machine *m, struct finding *f)
         advise_renewing_cdi(f);
     if (m->runtime == RUNTIME_LXC)
         finding_fix(f, "Pass /dev/nvidia-uvm and /dev/nvidia-uvm-tools to the container.");
-    finding_fix(f, "Then start the container anew.");
+    finding_fix(f, "Then start a new container.");
 }
 
 static bool uvm_is_stale(const struct machine *m)
@@ -104,12 +104,13 @@ static void judge_uvm_missing(const struct machine *m, struct findings *findings
         return;
     struct finding *f = finding_add(
         findings, CAUSE_UVM_MISSING, subject_host(), "CUDA needs /dev/nvidia-uvm, which %s",
-        m->uvm_file.path ? "has no module behind it" : "does not exist");
+        m->uvm_file.path ? "exists but has no kernel module behind it" : "does not exist");
     if (is_unloaded)
         finding_evidence(f, "the nvidia_uvm module is not loaded");
     weigh_absence(m, f);
     if (strings_have(m->placeholders, "/dev/nvidia-uvm"))
-        finding_evidence(f, "a plain file stands there, since the host had none to mount");
+        finding_evidence(
+            f, "that path is an ordinary file, because the host had no device file to mount there");
     if (is_unloaded && explain_absent_uvm(m, f))
         return;
     advise_getting_helper(m, f);

@@ -22,11 +22,13 @@ static void advise_on_vanished_gpu(const struct machine *m, struct finding *f)
 {
     finding_evidence(f, "driver %s is installed", m->on_disk.release);
     if (is_laptop(m))
-        finding_fix(f, "If the laptop has one, set its graphics to hybrid, and not to integrated "
-                       "or Eco, in the BIOS or the maker's tool. Then power-cycle it.");
+        finding_fix(f, "If the laptop has an NVIDIA GPU, set its graphics to hybrid, and not to "
+                       "integrated or Eco, in the BIOS or the maker's tool. Then power-cycle it.");
     else
-        finding_fix(f, "If it should have one, power-cycle it. Then check the card's seating and "
-                       "power cables, and that the BIOS has its slot and Above 4G Decoding on.");
+        finding_fix(
+            f,
+            "If this machine should have an NVIDIA GPU, power-cycle it. Then check the card's "
+            "seating and power cables, and that the BIOS has its slot and Above 4G Decoding on.");
     finding_fix(f, "Otherwise, run on a machine that has one. Compiling needs no GPU.");
 }
 
@@ -62,7 +64,7 @@ static void judge_no_gpu(const struct machine *m, struct findings *findings)
         finding_add(findings, CAUSE_NO_GPU, subject_host(), "this machine %s no NVIDIA GPU",
                     m->pci_was_read ? "has" : "likely has");
     if (m->pci_was_read)
-        finding_evidence(f, "no device on the PCI bus is one");
+        finding_evidence(f, "no device on the PCI bus is an NVIDIA GPU");
     else
         finding_evidence(f, "the PCI bus cannot be read, and there is no driver or device file");
     advise_finding_gpu(m, f);

@@ -164,8 +164,8 @@ static void advise_container_cgroup(const struct machine *m, const struct device
     if (m->runtime == RUNTIME_LXC) {
         finding_fix(f, "In the container's configuration: lxc.cgroup2.devices.allow: c %u:* rwm",
                     file->major);
-        finding_fix(
-            f, "The number of nvidia-uvm can change at a boot. Proxmox's dev0 entries follow it.");
+        finding_fix(f, "The major number of /dev/nvidia-uvm can change at a boot. Proxmox's dev0 "
+                       "entries follow such a change.");
         return;
     }
     if (file == &m->uvm_file) {
@@ -174,10 +174,11 @@ static void advise_container_cgroup(const struct machine *m, const struct device
                     "start: nvidia-modprobe -u -c 0");
         if (m->runtime != RUNTIME_KUBERNETES)
             advise_renewing_cdi(f);
-        finding_fix(f, "Then start the container anew; give Docker --device /dev/nvidia-uvm too.");
+        finding_fix(f, "Then start a new container; give Docker --device /dev/nvidia-uvm too.");
         return;
     }
-    finding_fix(f, "If it had its GPUs before, systemctl daemon-reload took them. Restart it.");
+    finding_fix(f, "If the container had its GPUs before, it lost them at a systemctl "
+                   "daemon-reload. Restart it.");
     if (m->runtime == RUNTIME_KUBERNETES)
         finding_fix(f, "To prevent that, have the device plugin use CDI or PASS_DEVICE_SPECS=true, "
                        "and on the node:");

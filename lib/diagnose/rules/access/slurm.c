@@ -21,7 +21,7 @@ static void judge_job_without_gpu(const struct machine *m, struct findings *find
     finding_fix(f, "Ask for one: srun --gres=gpu:1, or in a script: #SBATCH --gres=gpu:1");
     if (!opens_every_gpu(m))
         return;
-    finding_evidence(f, "it can open the GPUs all the same, but they may be other jobs'");
+    finding_evidence(f, "it can still open the GPUs, but they may belong to other jobs");
     if (fact_int(m, FACT_SLURM_ERRNO) != 0)
         finding_fix(
             f, "If this cluster has no GRES, set SLURM_CONF to a slurm.conf that you may read.");

@@ -37,7 +37,8 @@ static void advise_selection(const struct machine *m, struct finding *f)
         finding_evidence(f,
                          "Slurm numbered the node's GPUs, and the container counts only its own");
         finding_fix(f, "In the container: export CUDA_VISIBLE_DEVICES=%s", all);
-        finding_fix(f, "For good, the admin sets ConstrainDevices=yes in Slurm's cgroup.conf.");
+        finding_fix(
+            f, "For a lasting fix, the admin sets ConstrainDevices=yes in Slurm's cgroup.conf.");
     } else if (!m->in_job)
         finding_fix(f, "export CUDA_VISIBLE_DEVICES=%s  # or unset it", all);
     else if (is_confined || m->usable_gpus == 1 || given)
@@ -80,7 +81,7 @@ static const char *problem_with_selection(const struct machine *m)
     if (m->init_code == 0)
         return NULL;
     if (verdict == SELECTION_REPEATED)
-        return "which names a GPU twice and so leaves none";
+        return "which names a GPU twice, so CUDA sees none";
     if (verdict == SELECTION_INVALID)
         return text_format("but %s", describe_choice(m));
     bool has_gpus = m->usable_gpus || m->on_wsl;
@@ -101,7 +102,9 @@ static void judge_visible_devices_invalid(const struct machine *m, struct findin
     if (verdict == SELECTION_CUT_SHORT)
         f->severity = SEVERITY_NOTE;
     if (verdict == SELECTION_INVALID && !text_equals(entry, value))
-        finding_evidence(f, "its first entry, \"%s\", names no GPU, which ends the list", entry);
+        finding_evidence(
+            f, "its first entry, \"%s\", names no GPU, so CUDA ignores the rest of the list",
+            entry);
     if (verdict == SELECTION_INVALID && (*entry < '0' || *entry > '9'))
         finding_evidence(
             f, "an entry is a number, or GPU- or MIG- and a UUID, without quotes or brackets");

@@ -100,7 +100,7 @@ static void judge_binding(const struct machine *m, struct findings *findings, co
     if (!has_reason && !is_left_out)
         return;
     struct finding *f =
-        add_gpu_fault(m, findings, CAUSE_GPU_INIT_FAILED, gpu, "was not taken over by the driver");
+        add_gpu_fault(m, findings, CAUSE_GPU_INIT_FAILED, gpu, "was not claimed by the driver");
     finding_evidence(f, "%s is bound to no driver", gpu->address);
     add_log_evidence(f, log_line_about(m, gpu, KERNEL_PROBE_FAILED));
     const struct log_line *tally = logged(m, KERNEL_PROBE_TALLY);
@@ -160,7 +160,7 @@ static void judge_count(const struct machine *m, struct findings *findings)
             finding_evidence(f, "%s is bound to %s", gpu_label(gpu),
                              *gpu->driver ? gpu->driver : "no driver");
     finding_fix(f, "See which is missing: lspci -k -d 10de: ; sudo dmesg | grep NVRM");
-    finding_fix(f, "If it is not on the bus, power-cycle the node. If it stays away, %s.",
+    finding_fix(f, "If it is not on the bus, power-cycle the node. If it is still missing, %s.",
                 seating_remedy(m));
 }
 

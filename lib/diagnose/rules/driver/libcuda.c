@@ -89,8 +89,9 @@ static void judge_wsl_linux_driver(const struct machine *m, struct findings *fin
                     "a Linux driver's libcuda hides the one that Windows gives to WSL");
     finding_evidence(f, "libcuda.so.1 is %s, and not in /usr/lib/wsl/lib", m->libcuda.file);
     advise_searching_first("/usr/lib/wsl/lib", f);
-    finding_fix(f,
-                "For good, remove the Linux driver's packages; WSL needs only cuda-toolkit-X-Y.");
+    finding_fix(
+        f,
+        "For a lasting fix, remove the Linux driver's packages; WSL needs only cuda-toolkit-X-Y.");
 }
 
 static void judge_libcuda_off_path(const struct machine *m, struct findings *findings)

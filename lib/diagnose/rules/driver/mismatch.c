@@ -125,9 +125,10 @@ static void judge_reboot_needed(const struct machine *m, struct findings *findin
         finding_fix(f, "cuda-triage%s checks whether the new module is installed. If so:",
                     m->in_container ? " on the host" : "");
     if (next == &m->for_other_kernel)
-        finding_fix(f,
-                    "Only kernel %s has the new module, so see that the next boot takes that one.",
-                    next->kernel);
+        finding_fix(
+            f,
+            "Only kernel %s has the new module, so make sure that the next boot uses that kernel.",
+            next->kernel);
     if (next == &m->on_disk)
         advise_fresh_boot(m, f);
     else
@@ -204,7 +205,7 @@ void report_stray_nvml(const struct machine *m, struct findings *findings)
     finding_evidence(f, "libnvidia-ml.so.1 is %s", m->nvml.file);
     finding_fix(f, "Remove the package, or the entry of LD_LIBRARY_PATH, that brings %s.",
                 m->nvml.file);
-    finding_fix(f, "See that libnvidia-ml.so.%s is installed, then: sudo ldconfig",
+    finding_fix(f, "Make sure that libnvidia-ml.so.%s is installed, then: sudo ldconfig",
                 m->loaded.release);
 }
 

@@ -148,7 +148,7 @@ static bool explain_refusal(const struct machine *m, struct finding *f)
         advise_extra_modules(m, f);
         return true;
     } else {
-        f->summary = text_format("%s, because it was not built for this very kernel", f->summary);
+        f->summary = text_format("%s, because it was not built for this exact kernel", f->summary);
         advise_fresh_headers(m, f);
     }
     advise_rebuilding(m, f);
@@ -178,7 +178,7 @@ static void judge_module_not_loaded(const struct machine *m, struct findings *fi
     add_log_evidence(f, last_driver_line(m));
     advise_loading(m, f);
     if (m->disk_was_checked && !m->is_imported && !fact_exists(m, "/usr/bin/nvidia-modprobe"))
-        finding_fix(f, "Install nvidia-modprobe, with which CUDA loads the module by itself.");
+        finding_fix(f, "Install nvidia-modprobe, which lets CUDA load the module by itself.");
     if (!m->disk_was_checked)
         finding_fix(f, "If that fails, cuda-triage%s says why.",
                     m->in_container ? " on the host" : "");

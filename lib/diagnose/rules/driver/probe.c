@@ -80,7 +80,7 @@ static void judge_result(const struct machine *m, struct findings *findings,
     if (m->call_code || (device->wrong_elements <= 0 && !code_is_kernel_fault(device->code)))
         return;
     struct finding *f = add_gpu_fault(m, findings, CAUSE_GPU_WRONG_RESULT, device->gpu,
-                                      "fails a kernel that is known to be right");
+                                      "fails a test kernel that is known to be correct");
     if (device->wrong_elements > 0)
         finding_evidence(f, "%lld of the results from %s were wrong", device->wrong_elements,
                          device->gpu->address);
@@ -117,8 +117,8 @@ static void judge_mode(const struct machine *m, struct findings *findings,
         f->who = WHO_ADMIN;
         finding_fix(f, "sudo nvidia-smi -i %s -c DEFAULT", gpu->address);
     } else {
-        finding_fix(f,
-                    "Wait for that process, or use another GPU. nvidia-smi lists who has which.");
+        finding_fix(f, "Wait for that process, or use another GPU. nvidia-smi lists the processes "
+                       "on each GPU.");
     }
 }
 
@@ -191,7 +191,7 @@ static void report_unknown(const struct machine *m, struct findings *findings,
     add_log_evidence(f, last_driver_line(m));
     advise_on_unexplained_start(m, f);
     if (m->call_code)
-        finding_fix(f, "Run cuda-triage, which looks further than a program can.");
+        finding_fix(f, "Run cuda-triage, which checks more than a program can check by itself.");
     else if (!m->log_was_read)
         finding_fix(f, "Run cuda-triage as root, so that it can read the kernel log.");
     finding_fix(f, "Give the admin the file from: cuda-triage --capture triage.json");

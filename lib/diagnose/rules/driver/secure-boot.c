@@ -75,10 +75,10 @@ static void advise_enrolling(const struct machine *m, bool is_unsigned, struct f
     }
     const struct gpu *held = gpu_of_rival(m);
     if (held && !driver_is_blocked(m, held->driver))
-        finding_fix(f, "Keep %s out in /etc/modprobe.d, and rebuild the initramfs.", held->driver);
+        finding_fix(f, "Blacklist %s in /etc/modprobe.d, and rebuild the initramfs.", held->driver);
     advise_reboot(m, f);
-    finding_fix(f, "Choose \"Enroll MOK\" at the console as it starts. Or else switch Secure Boot "
-                   "off in the firmware.");
+    finding_fix(f, "Choose \"Enroll MOK\" at the console as the machine starts. Or else switch "
+                   "Secure Boot off in the firmware.");
 }
 
 void judge_secure_boot(const struct machine *m, struct findings *findings)

@@ -36,8 +36,8 @@ static void advise_fitting_driver(const struct machine *m, const struct gpu *gpu
     }
     range.allows_proprietary &= !gpu_needs_open(m, gpu);
     if (range_is_empty(range)) {
-        finding_fix(f, "No one driver runs both this GPU and the machine's newest, so leave it "
-                       "unused or move it to another machine.");
+        finding_fix(f, "No single driver supports both this GPU and the machine's newest GPU, so "
+                       "leave this one unused or move it to another machine.");
     } else if (f->severity == SEVERITY_NOTE) {
         finding_fix(f, "Change the driver only if CUDA is to use this GPU too.");
     } else {
@@ -86,7 +86,8 @@ static void report_flavor(const struct machine *m, struct findings *findings, co
                 : "proprietary one, which drives neither Grace Hopper nor Blackwell and later");
     bool is_changed = is_open ? m->on_disk.is_proprietary : m->on_disk.is_open;
     if (is_changed) {
-        finding_evidence(f, "%s is the right one, but not the one that runs", m->on_disk.path);
+        finding_evidence(f, "%s is the right module, but it is not the one that is loaded",
+                         m->on_disk.path);
         finding_fix(f, "%s", initramfs_remedy(m));
         advise_reboot(m, f);
     } else {

@@ -64,8 +64,10 @@ static void judge_toolkit_too_new(const struct machine *m, struct findings *find
             "your toolkit, CUDA %s, is too new for the driver, but the job does not use it",
             toolkit);
         f->severity = SEVERITY_NOTE;
-        finding_fix(f, "Nothing, unless you compile. For that, load or install any CUDA %d.x.",
-                    cuda_major(m->libcuda_version));
+        finding_fix(
+            f,
+            "Nothing needs to be done unless you compile. For that, load or install any CUDA %d.x.",
+            cuda_major(m->libcuda_version));
     } else if (is_major_ahead) {
         f = finding_add(findings, CAUSE_TOOLKIT_TOO_NEW, subject_host(),
                         "programs built with your toolkit, CUDA %s, are too new for the driver",

@@ -95,7 +95,8 @@ static void advise_enabling(const struct machine *m, struct finding *f)
 
 static struct finding *report_rack(struct findings *findings)
 {
-    struct finding *f = not_ready(findings, "the rack's switch trays have not taken in these GPUs");
+    struct finding *f =
+        not_ready(findings, "the rack's switch trays have not added these GPUs to the fabric");
     finding_fix(f, "Fabric Manager runs on the switch trays, as part of NMX-C, and never on this "
                    "node. There: nv show cluster apps running");
     finding_fix(f, "Check that this node is in an NVLink partition. Then drain and reboot it.");
@@ -123,8 +124,8 @@ static struct finding *report_confidential(struct findings *findings)
     struct finding *f =
         finding_add(findings, CAUSE_FABRIC_NOT_READY, subject_host(),
                     "the GPU of this confidential guest is likely not marked ready");
-    finding_fix(f, "Attest the GPU, which marks it; or if you trust it: "
-                   "sudo nvidia-smi conf-compute -srs 1");
+    finding_fix(f, "Attest the GPU, which marks it ready; or if you trust it: sudo nvidia-smi "
+                   "conf-compute -srs 1");
     return f;
 }
 

@@ -46,8 +46,8 @@ static void judge_sxids(const struct machine *m, struct findings *findings, cons
     if (!f)
         return;
     advise_resetting_board(f);
-    finding_fix(f, "After a reset of all GPUs and switches instead, say so: "
-                   "echo 'cuvet: reset all' | sudo tee /dev/kmsg");
+    finding_fix(f, "If you reset all GPUs and switches instead, record the reset: echo 'cuvet: "
+                   "reset all' | sudo tee /dev/kmsg");
 }
 
 /* The PCI ids of Blackwell's GeForce and RTX PRO cards, which have no NVLink. */

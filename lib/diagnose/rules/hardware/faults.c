@@ -103,7 +103,7 @@ static void judge_returns(const struct machine *m, struct findings *findings, co
             add_gpu_fault(m, findings, CAUSE_GPU_NEEDS_REPLACING, gpu,
                           text_format("has been reset, and again has %s", xid_label(series)));
         add_log_evidence(f, &series->latest);
-        finding_evidence(f, "it has come back after %d reset%s", series->returns,
+        finding_evidence(f, "the fault has come back after %d reset%s", series->returns,
                          text_plural(series->returns));
         advise_replacing(m, f);
         return;
@@ -187,8 +187,8 @@ static void advise_reset(const struct machine *m, const struct gpu *gpu, struct 
     finding_fix(f, "Drain the node, then: %s", reset_command(m, gpu));
     if (story.count && nvml_action(m, gpu) == NOT_KNOWN && !m->is_imported)
         finding_fix(f,
-                    "This driver cannot show a reset, so say that it was done: "
-                    "echo 'cuvet: reset %s' | sudo tee /dev/kmsg",
+                    "This driver does not report resets, so record the reset yourself: echo "
+                    "'cuvet: reset %s' | sudo tee /dev/kmsg",
                     gpu->address);
 }
 
@@ -239,8 +239,8 @@ static void judge_recovery(const struct machine *m, struct findings *findings,
                                           text_format("has had %s", xid_label(story.items)));
         f->severity = SEVERITY_NOTE;
         add_story(f, story);
-        finding_evidence(f, first_unreset(story) ? "the driver now asks for no action"
-                                                 : "the log shows a reset since");
+        finding_evidence(f, first_unreset(story) ? "the driver no longer asks for a recovery action"
+                                                 : "the log shows a later reset");
     }
 }
 

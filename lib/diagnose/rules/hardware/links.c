@@ -37,8 +37,9 @@ static void judge_width(const struct machine *m, struct findings *findings, cons
     }
     if (pci_number(m, gpu, FACT_PCI_N_PORT_WIDTH) == gpu->pcie_width) {
         f->severity = SEVERITY_NOTE;
-        finding_fix(f,
-                    "Its slot has no more. For a wider one, see the board's manual and its BIOS.");
+        finding_fix(
+            f,
+            "Its slot has no more lanes. For a wider slot, see the board's manual and its BIOS.");
         return;
     }
     /* Desktops often give a card half. */
@@ -81,7 +82,7 @@ static void judge_pcie_errors(const struct machine *m, struct findings *findings
     add_aer_signs(m, gpu, true, text_format("the port above %s", gpu->address), &signs);
     long long replays = nvml_number(m, gpu, FACT_NVML_GPU_N_PCIE_REPLAYS);
     if (is_many(m, replays))
-        strings_add(&signs, "%s has sent %lld packets again", gpu->address, replays);
+        strings_add(&signs, "%s has had to resend %lld packets", gpu->address, replays);
     if (!signs.count)
         return;
     struct finding *f =

@@ -157,7 +157,7 @@ static void judge_missing_spec(const struct machine *m, struct findings *finding
 static void advise_setting(const struct machine *m, struct finding *f, const char *assignment)
 {
     finding_fix(f, "sudo nvidia-ctk config --in-place --set nvidia-container-cli.%s", assignment);
-    finding_fix(f, "Or edit %s. Then start the containers anew.",
+    finding_fix(f, "Or edit %s. Then start new containers.",
                 fact_text(m, FACT_CONTAINER_TOOLKIT_FILE));
 }
 
@@ -168,20 +168,21 @@ static void judge_cgroups(const struct machine *m, struct findings *findings)
     bool is_rootless = fact_int(m, FACT_DOCKER_ROOTLESS) == 1 || (is_nested && m->is_rootless);
     bool skips_cgroups = text_equals(fact_text(m, FACT_CONTAINER_TOOLKIT_NO_CGROUPS), "true");
     if (skips_cgroups && has_docker(m) && !is_rootless && !is_nested) {
-        struct finding *f =
-            add_fault(findings, fact_text(m, FACT_CONTAINER_TOOLKIT_FILE),
-                      "no-cgroups = true keeps root's Docker containers from the GPUs");
+        struct finding *f = add_fault(
+            findings, fact_text(m, FACT_CONTAINER_TOOLKIT_FILE),
+            "no-cgroups = true stops Docker containers that root starts from using the GPUs");
         if (has_fact(m, FACT_PROGRAM_PODMAN) || has_cdi_spec(m))
             f->severity = SEVERITY_NOTE;
         advise_setting(m, f, "no-cgroups=false");
     } else if (!skips_cgroups && (is_rootless || is_nested) && !has_cdi_spec(m)) {
         struct finding *f = add_fault(findings, fact_text(m, FACT_CONTAINER_TOOLKIT_FILE),
-                                      "a runtime without root's rights needs no-cgroups = true");
+                                      "a rootless container runtime needs no-cgroups = true");
         if (!is_rootless)
             f->severity = SEVERITY_NOTE;
         advise_setting(m, f, "no-cgroups=true");
         if (!is_nested)
-            finding_fix(f, "That takes the GPUs from root's containers. For both kinds, use CDI.");
+            finding_fix(f, "Containers that root starts then lose their GPUs. To support both "
+                           "kinds of container, use CDI.");
     }
 }
 
@@ -247,7 +248,7 @@ static void judge_operator(const struct machine *m, struct findings *findings)
     finding_fix(f, "Run CUDA programs, and cuda-triage, in a pod with a limit of nvidia.com/gpu.");
     if (fact_exists(m, "/run/nvidia/driver/usr"))
         finding_fix(f, "For the driver's own tools: sudo chroot /run/nvidia/driver nvidia-smi");
-    finding_fix(f, "Put no second driver on the host.");
+    finding_fix(f, "Do not install a second driver on the host.");
 }
 
 void judge_container_host(const struct machine *m, struct findings *findings)

@@ -164,7 +164,8 @@ static void judge_container_without_gpu(const struct machine *m, struct findings
                             ? "it has the host's device files, but none of the driver's libraries"
                             : "it has no device file for a GPU");
     if (m->placeholders.count)
-        finding_evidence(f, "only plain files stand at %s", text_join(m->placeholders, ", "));
+        finding_evidence(f, "there are only ordinary files, and not device files, at %s",
+                         text_join(m->placeholders, ", "));
     if (m->loaded.is_present)
         finding_evidence(f, "the host runs driver %s", m->loaded.release);
     if (declines_gpus(m))

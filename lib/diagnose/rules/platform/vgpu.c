@@ -90,7 +90,8 @@ static void advise_guest_driver(const struct machine *m, struct finding *f)
         finding_fix(f,
                     "Take the GRID driver that the provider now lists for this kind of machine.");
     else
-        finding_fix(f, "Ask the host's admin for the one of the same release as its vGPU Manager.");
+        finding_fix(f, "Ask the host's admin for the guest driver of the same release as the "
+                       "host's vGPU Manager.");
 }
 
 static void judge_ordinary_driver(const struct machine *m, struct findings *findings,
@@ -107,7 +108,8 @@ static void judge_ordinary_driver(const struct machine *m, struct findings *find
         finding_add(findings, CAUSE_VGPU_GUEST_DRIVER, subject_gpu(gpu->address),
                     "%s is likely a vGPU, which the ordinary driver refuses", gpu_label(gpu));
     if (!line)
-        finding_evidence(f, "this is a virtual machine, and the card shows as a divided one does");
+        finding_evidence(
+            f, "this is a virtual machine, and the card's PCI class or id is typical of a vGPU");
     add_log_evidence(f, line);
     advise_guest_driver(m, f);
 }
@@ -192,7 +194,8 @@ static void judge_host(const struct machine *m, struct findings *findings)
     if (m->is_passive)
         f->severity = SEVERITY_NOTE;
     finding_fix(f, "Run CUDA programs in a guest that has a vGPU of the Q or C series.");
-    finding_fix(f, "The ordinary driver would give CUDA to the host, but end every vGPU.");
+    finding_fix(
+        f, "The ordinary driver would let the host run CUDA, but every vGPU would stop working.");
 }
 
 void judge_vgpu(const struct machine *m, struct findings *findings)

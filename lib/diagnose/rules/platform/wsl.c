@@ -62,7 +62,7 @@ static void report_old_toolkit(const struct machine *m, struct findings *finding
         "this container likely lacks a part of Windows' driver, such as libnvdxgdmal.so.1");
     add_start_evidence(m, f);
     finding_fix(f, "Update Docker Desktop to 4.31 or later, or in WSL, nvidia-container-toolkit to "
-                   "1.14.4 or later. Then start the container anew.");
+                   "1.14.4 or later. Then start a new container.");
     advise_renewing_cdi(f);
 }
 
@@ -72,8 +72,9 @@ static void report_memory(const struct machine *m, struct findings *findings)
         findings, CAUSE_WSL_TOO_MANY_GPUS, subject_host(),
         "CUDA runs out of memory as it starts, which under WSL likely means too many GPUs at once");
     add_start_evidence(m, f);
-    finding_fix(f, "Show it fewer, for instance: export CUDA_VISIBLE_DEVICES=0");
-    finding_fix(f, "For all of them, update NVIDIA's driver in Windows, and there: wsl --update");
+    finding_fix(f, "Make fewer GPUs visible, for instance: export CUDA_VISIBLE_DEVICES=0");
+    finding_fix(
+        f, "To use all of them, update NVIDIA's driver in Windows, and run there: wsl --update");
 }
 
 void judge_wsl(const struct machine *m, struct findings *findings)

@@ -134,10 +134,11 @@ static const char *command_in(const char *line)
 
 static bool names_driver(const char *line)
 {
-    FOR_EACH (word, text_split("install,AUR,Install NVIDIA,would do,.run installer of branch", ","))
+    FOR_EACH (word,
+              text_split("install,AUR,Install NVIDIA,would work,.run installer of branch", ","))
         if (strstr(line, *word))
             return !strstr(line, "--reinstall") && !strstr(line, "dkms install") &&
-                   !strstr(line, "Or do without");
+                   !strstr(line, "Or run without that firmware");
     return false;
 }
 

@@ -18,7 +18,7 @@ static const struct rule_case cases[] = {
      "env.SLURM_STEP_GPUS=0"},
     {"device-nodes-missing", ERROR, "nvidia-modprobe -c 0 -c 1", FAILS(100) "|-node.|node.count=0",
      CONTAINER},
-    {"device-nodes-missing", WARNING, "may yet create", PASSIVE "|-node.|node.count=0",
+    {"device-nodes-missing", WARNING, "may still create", PASSIVE "|-node.|node.count=0",
      "exists./dev/dxg=1"},
     {"uvm-stale-node", ERROR, "gives nvidia-uvm 511", FAILS(999) "|major.nvidia-uvm=511",
      "-major."},
