@@ -1,16 +1,13 @@
 #include "calls.h"
 
 #include "allocations.h"
+#include "cuda-types.h"
 #include "guard/guard.h"
 #include "hold.h"
 #include "kernels.h"
 #include "shortage.h"
 
-/* The start of CUlaunchConfig, and of CUDA_KERNEL_NODE_PARAMS_v2. */
-struct launch_config {
-    unsigned sizes[7];
-    void *stream;
-};
+/* The start of CUDA_KERNEL_NODE_PARAMS_v2. */
 struct kernel_node {
     void *function;
     unsigned sizes[7];
@@ -25,12 +22,8 @@ static void add_on_device(uint64_t start, uint64_t size)
     shortage_note_allocation();
 }
 
-#define SIZES                                                                                      \
-    unsigned a, unsigned b, unsigned c, unsigned x, unsigned y, unsigned z, unsigned shared
 #define NEW_NODE void **node, void *graph, void *after, size_t count
 
-/* The call's stream, in which NULL stands for the default one of the call's kind. */
-#define STREAM(stream) ((stream) ? (stream) : is_per_thread ? PER_THREAD_STREAM : LEGACY_STREAM)
 #define WAIT_FOR(stream) uint64_t start = kernels_begin_wait(), kernels_settle(stream, start)
 #define ALLOCATE(size) wanted = (size), add_on_device(*start, size)
 #define FREE(start, size) uint64_t now = allocations_clock(), allocations_free(start, size, now)

@@ -6,6 +6,7 @@
 #include "sites.h"
 #include "slack.h"
 #include "triage/watch/allocations.h"
+#include "triage/watch/cuda-types.h"
 #include "triage/watch/kernels.h"
 #include "triage/watch/shortage.h"
 
@@ -20,7 +21,7 @@ enum { USUAL_ALIGNMENT = 512 };
 enum { WASTE_DIVISOR = 8, CACHE_DIVISOR = 4 };
 /* Unmapping is slow, so a program that frees more often than this gets the cache. */
 enum { MOST_UNMAPPED_AT_ONCE = 1000 };
-enum { EXIT_WAIT_MS = 10000, WITHOUT_TIMING = 2 };
+enum { EXIT_WAIT_MS = 10000 };
 
 static enum { FENCE_AFTER, FENCE_EXACT, FENCE_BEFORE } mode;
 static pid_t owner;

@@ -1,12 +1,13 @@
 #include "cache.h"
 
 #include "slack.h"
+#include "triage/watch/cuda-types.h"
 #include "triage/watch/kernels.h"
 
 #include <string.h>
 
 /* An epoch ends with an event that follows all the context's work. One event serves many frees. */
-enum { FREES_IN_EPOCH = 32, EVENT_COUNT = 256, WITHOUT_TIMING = 2 };
+enum { FREES_IN_EPOCH = 32, EVENT_COUNT = 256 };
 
 static struct cache {
     struct block *oldest, *newest, *oldest_pending;

@@ -1,17 +1,12 @@
 #include "contexts.h"
 
+#include "triage/watch/cuda-types.h"
+
 #include <pthread.h>
 #include <stddef.h>
 #include <sys/mman.h>
 
-enum {
-    PINNED = 1,
-    ON_DEVICE = 1,
-    AS_DESCRIPTOR = 1,
-    NON_BLOCKING = 1,
-    PORTABLE_AND_MAPPED = 3,
-    RELAXED = 2
-};
+enum { PINNED = 1, ON_DEVICE = 1, NON_BLOCKING = 1, PORTABLE_AND_MAPPED = 3, RELAXED = 2 };
 enum { CAN_MAP = 102, CAN_EXPORT = 103, CAN_USE_RDMA = 110 };
 
 struct driver_calls driver_calls;

@@ -6,17 +6,12 @@
 #include "launches.h"
 #include "sharing.h"
 #include "sites.h"
+#include "triage/watch/cuda-types.h"
 #include "triage/watch/record.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-/* The start of CUlaunchConfig. */
-struct launch_config {
-    unsigned sizes[7];
-    void *stream;
-};
 
 enum { PITCH_ALIGNMENT = 512 };
 
@@ -234,9 +229,6 @@ static int finish_launch(const char *call, int code, const struct guarded_launch
 }
 
 #define CALLER __builtin_return_address(0)
-#define STREAM(stream) ((stream) ? (stream) : is_per_thread ? PER_THREAD_STREAM : LEGACY_STREAM)
-#define SIZES                                                                                      \
-    unsigned a, unsigned b, unsigned c, unsigned x, unsigned y, unsigned z, unsigned shared
 #define LAUNCH(f, stream, values, extra, sizes, arguments)                                         \
     struct guarded_launch launch;                                                                  \
     launch_begin(&launch, f, STREAM(stream), values, extra);                                       \

@@ -2,6 +2,7 @@
 
 #include "cache.h"
 #include "findings.h"
+#include "triage/watch/cuda-types.h"
 #include "triage/watch/kernels.h"
 
 #include <pthread.h>
@@ -14,7 +15,7 @@
 
 #define MARK "cuvet guard"
 
-enum { AS_DESCRIPTOR = 1, CANNOT_MAP = 205, NAME_SIZE = 8, PATIENCE_SECONDS = 10 };
+enum { CANNOT_MAP = 205, NAME_SIZE = 8, PATIENCE_SECONDS = 10 };
 
 struct ticket {
     char mark[sizeof MARK];
