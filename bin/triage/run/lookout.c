@@ -98,7 +98,7 @@ static struct snapshot observe(const struct lookout *lookout, pid_t command, dou
     snapshot_set(&snapshot, FACT_HOST, system.nodename);
     snapshot_set_number(&snapshot, FACT_PS_IS_OF_A_RUN, 1);
     snapshot_set_number(&snapshot, FACT_PS_IS_NARROWED, 1);
-    if (identity_read(getpid()).rank >= 0)
+    if (identity_read(&(struct task){.id = getpid()}).rank >= 0)
         snapshot_set_number(&snapshot, FACT_PS_IS_ONE_RANK, 1);
     look_at_jobs(&snapshot,
                  &(struct look){.choice = {.named = {&command, 1}, .job = "", .is_one_job = true},

@@ -50,17 +50,10 @@ static struct tree read_tree(void)
     return tree;
 }
 
-/* Reading a process's variables hangs for as long as the driver holds its memory. */
-static bool is_safe_to_read(const struct task *task)
-{
-    return task->state != 'D' || wait_of_channel(task_call(task->id, 0).channel) != WAIT_FOR_DRIVER;
-}
-
 static const struct identity *identity_of(struct node *node)
 {
     if (!node->has_identity)
-        node->identity = is_safe_to_read(&node->task) ? identity_read(node->task.id)
-                                                      : identity_from("", (struct strings){0});
+        node->identity = identity_read(&node->task);
     node->has_identity = true;
     return &node->identity;
 }
@@ -97,7 +90,7 @@ static bool has_context(const struct choice *choice, const struct node *node)
      */
     POOL_SCOPE;
     if (!strings_have(process_files(node->task.id), "/dev/nvidia-uvm") ||
-        !is_safe_to_read(&node->task))
+        !task_memory_is_readable(&node->task))
         return false;
     struct process_memory memory = process_memory_open(node->task.id);
     process_memory_close(&memory);

@@ -59,9 +59,11 @@ struct identity identity_from(const char *cgroups, struct strings environment)
     return identity;
 }
 
-struct identity identity_read(pid_t pid)
+struct identity identity_read(const struct task *task)
 {
     char cgroups[8192] = "";
-    file_read(text_format("/proc/%d/cgroup", pid), cgroups, sizeof cgroups);
-    return identity_from(cgroups, process_strings(pid, "environ"));
+    file_read(text_format("/proc/%d/cgroup", task->id), cgroups, sizeof cgroups);
+    return identity_from(cgroups, task_memory_is_readable(task)
+                                      ? process_strings(task->id, "environ")
+                                      : (struct strings){0});
 }

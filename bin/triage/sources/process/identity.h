@@ -3,6 +3,7 @@
 #define TRIAGE_SOURCES_PROCESS_IDENTITY_H
 
 #include "proc.h"
+#include "task.h"
 
 /* A text that is not known is "", and a number -1. */
 struct identity {
@@ -13,7 +14,7 @@ struct identity {
     const char *rendezvous; /* HOST:PORT */
 };
 
-struct identity identity_read(pid_t pid);
+struct identity identity_read(const struct task *task);
 /* Takes the text of /proc/PID/cgroup. */
 struct identity identity_from(const char *cgroups, struct strings environment);
 

@@ -41,9 +41,8 @@ static struct owner owner_of(pid_t pid)
     const char *job = job_of_step_around(task);
     if (job)
         return (struct owner){task, job, true, false};
-    /* A daemon that a prolog has started, such as MPS, has that job's variables and serves others.
-     */
-    struct identity identity = identity_read(pid);
+    /* A daemon that a prolog has started, such as MPS, has that job's variables. */
+    struct identity identity = identity_read(&task);
     bool is_sites = text_ends_with(variable_in(identity.environment, "SLURM_SCRIPT_CONTEXT") ?: "",
                                    "_slurmd") ||
                     (task.user == 0 && text_starts_with(task.name, "nvidia-cuda-mps"));

@@ -1,6 +1,7 @@
 #include "task.h"
 
 #include "base/files.h"
+#include "catalog/waits.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -154,4 +155,9 @@ struct blocked_call task_call(pid_t process, pid_t thread)
                 process_link(process, text_format("fd/%ld", strtol(words.items[1], NULL, 16)));
     }
     return call;
+}
+
+bool task_memory_is_readable(const struct task *task)
+{
+    return task->state != 'D' || wait_of_channel(task_call(task->id, 0).channel) != WAIT_FOR_DRIVER;
 }

@@ -39,5 +39,7 @@ struct blocked_call {
 };
 
 struct blocked_call task_call(pid_t process, pid_t thread);
+/* Reading a process's variables or mappings hangs for as long as the driver holds its memory. */
+bool task_memory_is_readable(const struct task *task);
 
 #endif
