@@ -41,6 +41,7 @@ static void record_figures(const struct burn_device *device)
         {FACT_BURN_GPU_N_MEMORY_BUS_BITS, ATTRIBUTE_MEMORY_BUS_BITS},
         {FACT_BURN_GPU_N_CACHE_BYTES, ATTRIBUTE_CACHE_BYTES},
         {FACT_BURN_GPU_N_INTEGRATED, ATTRIBUTE_INTEGRATED},
+        {FACT_BURN_GPU_N_DRIVES_DISPLAY, ATTRIBUTE_KERNEL_TIME_LIMIT},
     };
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         snapshot_set_number(device->snapshot, device_key(device, figures[i].field),

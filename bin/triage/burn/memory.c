@@ -2,7 +2,7 @@
 
 #include "catalog/burn-tests.h"
 #include "catalog/codes.h"
-#include "triage/model/burn.h"
+#include "triage/model/burn-coverage.h"
 #include "triage/sources/worker.h"
 
 #include <sys/param.h>
@@ -52,10 +52,11 @@ void memory_open(struct memory_test *test, struct burn_device *device)
                         (long long)free_bytes);
     snapshot_set_number(device->snapshot, device_key(device, FACT_BURN_GPU_N_MEMORY_TOTAL),
                         (long long)total);
+    size_t due =
+        burn_memory_due((long long)free_bytes, device_attribute(device, ATTRIBUTE_INTEGRATED),
+                        device_attribute(device, ATTRIBUTE_KERNEL_TIME_LIMIT));
     /* The driver needs a little for itself. */
-    bool is_integrated = device_attribute(device, ATTRIBUTE_INTEGRATED);
-    take_slabs(test,
-               is_integrated ? free_bytes / PARTS_OF_SHARED_MEMORY : free_bytes - free_bytes / 400);
+    take_slabs(test, MIN(due, free_bytes - free_bytes / 400));
     snapshot_set_number(device->snapshot, device_key(device, FACT_BURN_GPU_N_MEMORY_BYTES),
                         (long long)test->bytes);
 }

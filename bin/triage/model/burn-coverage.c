@@ -2,15 +2,26 @@
 
 #include "burn-worker.h"
 
+#include <sys/param.h>
+
 enum { CACHES_IN_MEMORY = 2 };
 
 static const double least_memory_share = 0.99;
 /* Of an idle GPU's memory. With less than this free, a pass would say little about the rest. */
 static const double least_free_share = 0.75;
 
+long long burn_memory_due(long long free_bytes, bool is_integrated, bool drives_display)
+{
+    /* An integrated GPU's memory is the host's. */
+    if (is_integrated)
+        return free_bytes / 2;
+    /* A desktop that cannot allocate for a new window may end, with all its programs. */
+    return free_bytes - (drives_display ? MIN(free_bytes / 8, 1LL << 30) : 0);
+}
+
 static void check_memory(struct burn_gpu *gpu)
 {
-    long long due = gpu->free_bytes / (gpu->is_integrated ? PARTS_OF_SHARED_MEMORY : 1);
+    long long due = burn_memory_due(gpu->free_bytes, gpu->is_integrated, gpu->drives_display);
     bool may_be_cached = gpu->has_kernels_memory && !gpu->is_integrated && !*gpu->use;
     if ((double)gpu->tested_bytes < least_memory_share * (double)due)
         strings_add(&gpu->untested, "memory: only %s of the free %s could be allocated",

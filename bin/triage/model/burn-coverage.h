@@ -12,5 +12,7 @@ const char *burn_what_is_missing(const struct burn *burn);
 void burn_set_outcomes(struct burn *burn, const struct findings *findings);
 /* "passed", "warning", "incomplete", "failed" */
 const char *burn_outcome_name(enum burn_outcome outcome);
+/* How much of a GPU's free memory the memory test should take. */
+long long burn_memory_due(long long free_bytes, bool is_integrated, bool drives_display);
 
 #endif

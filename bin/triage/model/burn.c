@@ -84,6 +84,7 @@ static void read_figures(const struct machine *m, struct key prefix, struct burn
     gpu->total_bytes = count_of(m, prefix, FACT_BURN_GPU_N_MEMORY_TOTAL);
     gpu->is_integrated = number_of(m, prefix, FACT_BURN_GPU_N_INTEGRATED) == 1 ||
                          gpu->card->mounting == MOUNTING_INTEGRATED;
+    gpu->drives_display = number_of(m, prefix, FACT_BURN_GPU_N_DRIVES_DISPLAY) == 1;
     gpu->has_kernels_memory = gpu->is_integrated || gpu->card->mounting == MOUNTING_SUPERCHIP ||
                               number_of(m, prefix, FACT_BURN_GPU_N_NUMA_NODE) >= 0;
     /* Each pin carries two bits in a cycle. A capture may hold any number. */

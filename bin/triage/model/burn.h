@@ -8,9 +8,6 @@
 #include "catalog/burn-tests.h"
 #include "model/machine.h"
 
-/* An integrated GPU's memory is the host's, so the burn takes only one part in this many. */
-enum { PARTS_OF_SHARED_MEMORY = 2 };
-
 struct burn_word {
     const char *address, *expected, *actual, *pattern;
 };
@@ -62,7 +59,7 @@ enum burn_outcome { BURN_PASSED, BURN_WARNING, BURN_INCOMPLETE, BURN_FAILED };
 struct burn_gpu {
     const struct burn_card *card;
     const char *uuid, *label;
-    bool is_instance, is_integrated, was_refused;
+    bool is_instance, is_integrated, drives_display, was_refused;
     bool has_kernels_memory; /* the kernel manages it, and keeps its own caches there */
     bool has_full_speed;     /* it is neither divided nor shared, so its speed may be judged */
     const char *use; /* how others are using it, or why that is not known; "" if it is idle */

@@ -112,6 +112,14 @@ judged old-link '"burn.card.1.name": "NVIDIA GB10"' ''
 judged slow-link '"firmware.chassis": 10' 'warning burn-link-slow 3c'
 expect_no_out reseat
 
+# A desktop keeps an eighth of this small GPU's free memory, and the rest is enough to pass.
+STANDIN_GPUS=1 capture desktop
+run jq '.facts | (.["burn.gpu.0.memory.bytes"] | tonumber) / (.["burn.gpu.0.memory.free"] | tonumber) |
+    . > 0.86 and . <= 0.875' "$scratch/desktop"
+expect_out true
+judged desktop '' ''
+expect_results passed
+
 # Memory that the kernel manages stays in use after a job. Only a container could hide a process.
 capture cached --only=memory --force
 jq '.facts |= with_entries(select(.key | test("^(exists|container|env|set)[.]") | not))' \

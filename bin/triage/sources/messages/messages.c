@@ -181,8 +181,6 @@ static void record_sequel(const struct record *record, const struct story *story
     if (story->finished_line > record->latest_line)
         snapshot_set_number(snapshot, key_at(FACT_MESSAGE_N_LINES_TO_FINISH, index),
                             (long long)(story->finished_line - record->latest_line));
-    snapshot_set_number(snapshot, key_at(FACT_MESSAGE_N_LAST_LINE, index),
-                        (long long)record->latest_line);
     snapshot_set_number(snapshot, key_at(FACT_MESSAGE_N_PROGRESS_LINES, index),
                         (long long)(story->progress.lines - record->progress.lines));
     snapshot_set_number(snapshot, key_at(FACT_MESSAGE_N_PROGRESS_BYTES, index),
@@ -199,7 +197,7 @@ void messages_record(const struct messages *messages, struct snapshot *snapshot)
         record_sequel(record, &messages->sources[record->latest_stream].story, snapshot, i);
     }
     for (enum stream stream = 0; stream < STREAM_COUNT; stream++)
-        story_record(&messages->sources[stream].story, stream, snapshot);
+        story_record(&messages->sources[stream].story, snapshot);
     description_record_ranks(&messages->description, snapshot);
 }
 

@@ -115,7 +115,6 @@ void record_add(struct record *record, const struct line_match *match, enum stre
         record->topic = match->topic;
         record->stage = topic_stage(match->topic, text);
         record->is_warning = topic_is_warning(match->topic, text);
-        record->stream = stream;
         record->place = place;
         note_programs(record, match->context);
         record->line = match->line;
@@ -197,8 +196,6 @@ static void write_place(const struct record *record, struct snapshot *snapshot, 
 {
     snapshot_set_number(snapshot, key_at(FACT_MESSAGE_N_LINE, index), (long long)record->line);
     snapshot_set_number(snapshot, key_at(FACT_MESSAGE_N_COUNT, index), (long long)record->count);
-    if (record->stream == STREAM_ERR)
-        snapshot_set_number(snapshot, key_at(FACT_MESSAGE_N_ON_STDERR, index), 1);
     write_text(snapshot, key_at(FACT_MESSAGE_N_HOST, index), record->place.host);
     if (record->place.rank >= 0)
         snapshot_set_number(snapshot, key_at(FACT_MESSAGE_N_RANK, index), record->place.rank);

@@ -26,7 +26,6 @@ struct record {
     struct topic topic;
     enum stage stage;
     bool is_warning;
-    enum stream stream;
     unsigned long long line;
     size_t at; /* in the text */
     struct place place;

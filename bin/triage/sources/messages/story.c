@@ -233,12 +233,9 @@ static void record_exception(const struct story *story, const struct exception *
                         story->finished_line > exception->line);
 }
 
-void story_record(const struct story *story, enum stream stream, struct snapshot *snapshot)
+void story_record(const struct story *story, struct snapshot *snapshot)
 {
     int first = snapshot_count(snapshot, FACT_EXCEPTION_N_TYPE);
-    for (int i = 0; i < story->exception_count; i++) {
+    for (int i = 0; i < story->exception_count; i++)
         record_exception(story, &story->exceptions[i], snapshot, first + i);
-        if (stream == STREAM_ERR)
-            snapshot_set_number(snapshot, key_at(FACT_EXCEPTION_N_ON_STDERR, first + i), 1);
-    }
 }

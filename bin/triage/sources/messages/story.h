@@ -40,6 +40,6 @@ void story_take_line(struct story *story, const char *text, const struct context
 /* Whether this line is among the last words of a program that was asked to stop. */
 bool story_is_stopping(const struct story *story, unsigned long long line);
 /* Adds its exceptions to the list. */
-void story_record(const struct story *story, enum stream stream, struct snapshot *snapshot);
+void story_record(const struct story *story, struct snapshot *snapshot);
 
 #endif

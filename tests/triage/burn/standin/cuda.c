@@ -91,6 +91,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device)
         [ATTRIBUTE_SHARED_BYTES] = 48 << 10,
         [ATTRIBUTE_CLOCK_KHZ] = 1000000,
         [ATTRIBUTE_SM_COUNT] = SMS,
+        [ATTRIBUTE_KERNEL_TIME_LIMIT] = has_fault("desktop"),
         [ATTRIBUTE_INTEGRATED] = has_fault("integrated"),
         [ATTRIBUTE_MEMORY_CLOCK_KHZ] = 1000000,
         [ATTRIBUTE_MEMORY_BUS_BITS] = 4096,
