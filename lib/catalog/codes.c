@@ -29,11 +29,6 @@ bool code_is_kernel_fault(int code)
     return code_find(code) && code_find(code)->is_kernel_fault;
 }
 
-bool code_is_capture(int code)
-{
-    return code >= 900 && code <= 908;
-}
-
 bool code_is_sticky(int code)
 {
     return code_find(code) && code_find(code)->is_sticky;

@@ -47,7 +47,5 @@ const char *code_label(int code);
 bool code_is_sticky(int code);
 /* The sticky codes that a kernel's own fault causes. */
 bool code_is_kernel_fault(int code);
-/* The codes for breaking the rules of stream capture. */
-bool code_is_capture(int code);
 
 #endif

@@ -56,7 +56,8 @@ void report_refuse_clashes(const struct report_options *options)
     output_refuse_clashes(files, COUNT_OF(files));
 }
 
-int report_deliver(const struct report_options *options, const struct report *report)
+/* Writes the report. Returns the exit status for its verdict, or for a failure to write it. */
+static int report_deliver(const struct report_options *options, const struct report *report)
 {
     static void (*const printers[])(FILE *, const struct report *) = {
         print_report_text, print_report_json, print_line, print_nagios, print_prometheus};

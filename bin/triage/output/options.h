@@ -46,8 +46,6 @@ void report_foresee_nagios(int argc, char **argv);
 void report_take_option(struct report_options *options, int option, const char *value);
 /* Exits if the capture or the report would destroy an input, or each other. */
 void report_refuse_clashes(const struct report_options *options);
-/* Writes the report. Returns the exit status for its verdict, or for a failure to write it. */
-int report_deliver(const struct report_options *options, const struct report *report);
 
 /*
  * Diagnoses the snapshot under --strict if that was given, saves the capture, delivers the report,

@@ -16,8 +16,8 @@ const char *initramfs_remedy(const struct machine *m)
     return distribution->rebuild_initramfs;
 }
 
-void advise_module_option(const struct machine *m, const char *module, const char *option,
-                          struct finding *f)
+static void advise_module_option(const struct machine *m, const char *module, const char *option,
+                                 struct finding *f)
 {
     if (m->has_operator_driver) {
         finding_fix(f, "Give %s the option %s in the GPU Operator's driver.kernelModuleConfig.",

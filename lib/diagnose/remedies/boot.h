@@ -7,8 +7,6 @@
 
 /* A command, or else a sentence. */
 const char *initramfs_remedy(const struct machine *m);
-void advise_module_option(const struct machine *m, const char *module, const char *option,
-                          struct finding *f);
 /* False, without a fix, if the kernel was booted with it. */
 bool advise_boot_option(const struct machine *m, const char *option, struct finding *f);
 /* The options and the fix of a kernel line's entry. */

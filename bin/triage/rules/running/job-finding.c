@@ -5,7 +5,8 @@
 
 #include <sys/param.h>
 
-long long seconds_still(const struct machine *m)
+/* For how long the job was seen without progress. */
+static long long seconds_still(const struct machine *m)
 {
     long long earlier = fact_int(m, FACT_PS_EARLIER_MS);
     return (MAX(earlier, 0) + MAX(fact_int(m, FACT_PS_ASKED_MS), 0) + 500) / 1000;

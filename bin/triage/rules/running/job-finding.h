@@ -14,8 +14,6 @@ struct job_case {
     struct findings *findings;
 };
 
-/* For how long the job was seen without progress. */
-long long seconds_still(const struct machine *m);
 /* The clause says on what. If it is not proved, a short look claims only that it saw no progress.
  */
 struct finding *report_stuck(const struct job_case *job_case, enum cause cause, bool is_proved,
