@@ -177,7 +177,7 @@ static void advise_container_cgroup(const struct machine *m, const struct device
         finding_fix(f, "Then start a new container; give Docker --device /dev/nvidia-uvm too.");
         return;
     }
-    finding_fix(f, "If the container had its GPUs before, it lost them at a systemctl "
+    finding_fix(f, "If the container had its GPUs before, it likely lost them at a systemctl "
                    "daemon-reload. Restart it.");
     if (m->runtime == RUNTIME_KUBERNETES)
         finding_fix(f, "To prevent that, have the device plugin use CDI or PASS_DEVICE_SPECS=true, "
