@@ -17,8 +17,8 @@ extern "C" {
 /* Versions */
 
 /* This header's release, as 10000 x major + 100 x minor + patch. */
-#define CUVET_VERSION 200
-/* The library's release, such as "0.2.0". The string is static. */
+#define CUVET_VERSION 300
+/* The library's release, such as "0.3.0". The string is static. */
 const char *cuvet_version(void);
 /* The CUDA runtime inside the library, as 1000 x major + 10 x minor. Never fails. */
 int cuvet_runtime_version(void);
