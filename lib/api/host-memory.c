@@ -51,20 +51,26 @@ static struct allocation forget(void *pointer)
     return allocation;
 }
 
+static bool is_remembered(void *pointer)
+{
+    pthread_mutex_lock(&lock);
+    bool is_found = tfind(&(struct allocation){.start = pointer}, &allocations, by_address);
+    pthread_mutex_unlock(&lock);
+    return is_found;
+}
+
 static bool remember(struct allocation allocation)
 {
-    /* A cudaDeviceReset frees what cudaHostAlloc made, so an address can come again. */
-    forget(allocation.start);
     struct allocation *kept = malloc(sizeof *kept);
     if (!kept)
         return false;
     *kept = allocation;
     pthread_mutex_lock(&lock);
-    bool is_remembered = tsearch(kept, &allocations, by_address);
+    bool is_kept = tsearch(kept, &allocations, by_address);
     pthread_mutex_unlock(&lock);
-    if (!is_remembered)
+    if (!is_kept)
         free(kept);
-    return is_remembered; // NOLINT(clang-analyzer-unix.Malloc): the tree holds it
+    return is_kept; // NOLINT(clang-analyzer-unix.Malloc): the tree holds it
 }
 
 static int explain_shortage(size_t bytes, const char *reason)
@@ -133,11 +139,27 @@ static bool kernels_reach_registered_memory(void)
     return can_register && has_same_address;
 }
 
+/*
+ * A cudaDeviceReset frees CUDA's memory, so it may give an address that the caller has yet to free.
+ * That block is held while another is taken, or the late free would release the new memory.
+ */
+static int allocate_at_new_address(void **start, size_t bytes) // NOLINT(misc-no-recursion)
+{
+    int code = cudaHostAlloc(start, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    void *first = code ? NULL : *start;
+    if (first && is_remembered(first)) {
+        *start = NULL;
+        code = allocate_at_new_address(start, bytes);
+        cudaFreeHost(first);
+    }
+    return code;
+}
+
 static int allocate_by_cuda(void **pointer, size_t bytes)
 {
     void *start = NULL;
     struct region region;
-    int code = cudaHostAlloc(&start, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    int code = allocate_at_new_address(&start, bytes);
     if (!code)
         code = region_of(start, &region);
     if (!code && remember((struct allocation){start, bytes, region.id})) {

@@ -179,6 +179,8 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpy
     if (!code && !(code = standin_finish(standin_stream(NULL))) && !(code = wait_for_owner(to)) &&
         !(code = wait_for_owner(from)))
         memmove(to, from, bytes);
+    if (!code && standin.leaves_uploads_in_flight && !block_at(from))
+        code = standin_queue(standin_stream(NULL), (struct operation){0});
     return standin_end(code);
 }
 

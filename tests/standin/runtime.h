@@ -17,6 +17,7 @@ struct standin {
     bool refuses_pinning;
     bool cannot_register;            /* as under confidential computing */
     bool registers_at_other_address; /* as under WSL */
+    bool leaves_uploads_in_flight;   /* cudaMemcpy then does, as it may for pageable memory */
     bool shares_page_tables;         /* as on Grace, where the GPU reaches all host memory */
 };
 extern struct standin standin;

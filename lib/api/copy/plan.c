@@ -42,14 +42,14 @@ enum {
  * than it is, and so do the threads of other processes that are staging.
  */
 static const double share_to_beat = 0.75;
-/* A timing that a page fault or a lost core has lengthened must not excuse slow staging. */
+/* A timing that a page fault or a lost core has lengthened must not excuse later copies. */
 static const double most_rise_per_timing = 1.25;
 /* Savings excuse the odd slow copy. They fade, so that staging stops soon after cores get busy. */
 static const double most_saved = 5e-3, share_of_savings_kept = 7.0 / 8;
 /* The first copies after a pause may lose this much, since they start the threads. */
 static const double starting_allowance = 0.5e-3;
 /* A process that was stopped during a copy seems to have lost far more than it did. */
-static const double longest_pause = 10;
+static const double longest_stall = 0.15;
 static const double pause_after_failure = 1;
 
 /* Whether copies come so often that the helpers would wait from one to the next. */
@@ -112,6 +112,11 @@ static bool is_timing_due(size_t copies)
     return (copies & (copies - 1)) == 0 || copies % MOST_COPIES_BETWEEN_TIMINGS == 0;
 }
 
+static bool can_time_a_part(size_t bytes)
+{
+    return bytes / 2 >= TIMED_BYTES;
+}
+
 static struct copy_plan plan_with(size_t threads, const struct copy_conditions *copy)
 {
     return (struct copy_plan){
@@ -132,17 +137,27 @@ struct copy_plan plan_copy(struct copy_history *history, const struct copy_condi
     }
     if (score->copies_since_pause == 0)
         score->recently_saved = starting_allowance;
-    if (is_timing_due(score->copies_since_pause++))
-        plan.timed_bytes = copy->bytes / 2 < TIMED_BYTES ? copy->bytes : TIMED_BYTES;
+    if (is_timing_due(score->copies_since_pause++) || score->is_in_doubt)
+        plan.timed_bytes = can_time_a_part(copy->bytes) ? TIMED_BYTES : copy->bytes;
+    score->is_in_doubt = false;
+    plan.driver_seconds_a_byte = score->driver_seconds_a_byte;
     return plan;
 }
 
-void plan_note_driver_time(const struct copy_plan *plan, double seconds)
+void plan_note_driver_time(struct copy_plan *plan, double seconds)
 {
     double earlier = plan->score->driver_seconds_a_byte;
-    double latest = seconds / (double)plan->timed_bytes;
+    double latest = plan->driver_seconds_a_byte = seconds / (double)plan->timed_bytes;
     plan->score->driver_seconds_a_byte =
         earlier > 0 ? MIN(latest, earlier * most_rise_per_timing) : latest;
+}
+
+static void pause_staging(struct copy_score *score, size_t bytes)
+{
+    double lost = starting_allowance - score->recently_saved;
+    double most_lost = MAX(longest_stall, score->driver_seconds_a_byte * (double)bytes);
+    score->paused_bytes = MIN(lost, most_lost) * PAUSE_PER_LOSS / score->driver_seconds_a_byte;
+    score->copies_since_pause = 0;
 }
 
 void plan_note_staged_time(const struct copy_plan *plan, size_t bytes, double seconds)
@@ -150,13 +165,16 @@ void plan_note_staged_time(const struct copy_plan *plan, size_t bytes, double se
     struct copy_score *score = plan->score;
     if (!score || score->driver_seconds_a_byte <= 0)
         return;
-    double saved = share_to_beat * score->driver_seconds_a_byte * (double)bytes - seconds;
+    double saved = share_to_beat * plan->driver_seconds_a_byte * (double)bytes - seconds;
     score->recently_saved = MIN(score->recently_saved * share_of_savings_kept + saved, most_saved);
     if (score->recently_saved >= 0)
         return;
-    double lost = starting_allowance - score->recently_saved;
-    score->paused_bytes = MIN(lost * PAUSE_PER_LOSS, longest_pause) / score->driver_seconds_a_byte;
-    score->copies_since_pause = 0;
+    /* Pages that were never touched would have slowed the driver too, as only a timing shows. */
+    score->is_in_doubt = !plan->timed_bytes && can_time_a_part(bytes);
+    if (score->is_in_doubt)
+        score->recently_saved = 0;
+    else
+        pause_staging(score, bytes);
 }
 
 void plan_note_failure(struct copy_history *history, double now)

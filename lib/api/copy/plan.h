@@ -19,6 +19,7 @@ struct copy_score {
     double recently_saved;
     double paused_bytes; /* what the driver must copy before staging is tried again */
     size_t copies_since_pause;
+    bool is_in_doubt; /* an untimed copy has lost, and the next is timed */
 };
 
 /* What earlier copies have shown. It starts as zeros. */
@@ -40,14 +41,15 @@ struct copy_plan {
     int threads;        /* counting the caller; 0 leaves the whole copy to the driver, untimed */
     size_t timed_bytes; /* the driver copies these first, to show its speed */
     bool fills_ring_through_cache;
-    struct copy_score *score; /* NULL if the threads were requested */
+    double driver_seconds_a_byte; /* what this copy is judged against */
+    struct copy_score *score;     /* NULL if the threads were requested */
 };
 
 /* No smaller copy is staged on that many cores, unless threads are requested. */
 size_t plan_smallest_bytes(size_t cores);
 struct copy_plan plan_copy(struct copy_history *history, const struct copy_conditions *copy);
 /* These two times must leave out the wait for earlier work on the GPU. */
-void plan_note_driver_time(const struct copy_plan *plan, double seconds);
+void plan_note_driver_time(struct copy_plan *plan, double seconds);
 void plan_note_staged_time(const struct copy_plan *plan, size_t bytes, double seconds);
 /* A limit on threads or pinned memory is likely to hold for the next copy too. */
 void plan_note_failure(struct copy_history *history, double now);

@@ -101,7 +101,7 @@ static bool pin_ring(struct ring *ring, int threads)
            cudaHostRegister(ring->memory, PIPELINE_RING_BYTES, cudaHostRegisterPortable) == 0;
 }
 
-static bool copy_timed_part(const struct transfer *transfer, const struct copy_plan *plan)
+static bool copy_timed_part(const struct transfer *transfer, struct copy_plan *plan)
 {
     char *to = transfer->is_upload ? transfer->device : transfer->host;
     char *from = transfer->is_upload ? transfer->host : transfer->device;
@@ -131,8 +131,7 @@ static bool stage_the_rest(struct ring *ring, const struct transfer *transfer,
     return true;
 }
 
-static bool follow_plan(struct lane *lane, const struct transfer *transfer,
-                        const struct copy_plan *plan)
+static bool follow_plan(struct lane *lane, const struct transfer *transfer, struct copy_plan *plan)
 {
     lane->threads = plan->threads;
     bool copied = !plan->timed_bytes || copy_timed_part(transfer, plan);
@@ -146,18 +145,20 @@ static bool follow_plan(struct lane *lane, const struct transfer *transfer,
 
 /* The default stream of the memory's own GPU carries the copy, once this GPU's has drained. */
 static bool stage_for_other_gpu(const struct transfer *transfer, const struct region *owner,
-                                const struct copy_plan *plan, struct lane *lane)
+                                struct copy_plan *plan, struct lane *lane)
 {
     if (cudaStreamSynchronize(NULL) != cudaSuccess || !region_enter(owner))
         return false;
-    bool copied = !capture_holds(NULL) && follow_plan(lane, transfer, plan);
+    /* A timed upload may still be on its way, and this GPU's next kernel would not wait for it. */
+    bool copied = !capture_holds(NULL) && follow_plan(lane, transfer, plan) &&
+                  cudaStreamSynchronize(NULL) == cudaSuccess;
     region_leave();
     return copied;
 }
 
 static bool stage(const struct transfer *transfer, const struct region *owner, struct lane *lane)
 {
-    const struct copy_plan plan = make_plan(lane, transfer);
+    struct copy_plan plan = make_plan(lane, transfer);
     /* A graph must hold the caller's own buffer, which it reads anew at each launch. */
     if (plan.threads == 0 || capture_holds(transfer->stream))
         return false;

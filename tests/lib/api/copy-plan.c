@@ -82,6 +82,7 @@ static const double driver_speed = 10e9;
 /* A host on which staging has this speed, as a multiple of the driver's, and then stalls. */
 struct host {
     double speed_up, stall;
+    double page_faults;     /* lengthen every copy by this share */
     double error_in_timing; /* added to each timing of the driver */
 };
 
@@ -89,12 +90,12 @@ static double seconds_of_copy(struct host host, size_t bytes, bool is_upload)
 {
     struct copy_plan chosen = plan(bytes, is_upload, 16);
     size_t plain = chosen.threads ? chosen.timed_bytes : bytes;
-    double seconds = (double)plain / driver_speed;
+    double speed = driver_speed / (1 + host.page_faults), seconds = (double)plain / speed;
     if (chosen.timed_bytes)
         plan_note_driver_time(&chosen, seconds + host.error_in_timing);
     if (plain == bytes)
         return seconds;
-    double staged = (double)(bytes - plain) / driver_speed / host.speed_up + host.stall;
+    double staged = (double)(bytes - plain) / speed / host.speed_up + host.stall;
     plan_note_staged_time(&chosen, bytes - plain, staged);
     return seconds + staged;
 }
@@ -108,7 +109,7 @@ static double speed_of(int copies, struct host host, size_t bytes, bool is_uploa
     return copies * (double)bytes / driver_speed / seconds;
 }
 
-static const size_t sizes[] = {MIB, 3 * MIB, 9 * MIB, 16 * MIB, 64 * MIB, 1024 * MIB};
+static const size_t sizes[] = {MIB, 3 * MIB, 9 * MIB, 16 * MIB, 64 * MIB, 1024 * MIB, 65536 * MIB};
 static const struct host idle = {.speed_up = 4};
 static const struct host busy[] = {{.speed_up = 0.5}, {.speed_up = 0.95}, {0.5, .stall = 4e-3}};
 
@@ -132,10 +133,10 @@ START_TEST(staging_stops_when_cores_get_busy_and_returns_when_they_are_idle)
     ck_assert_double_gt(speed_of(1000, idle, sizes[_i], UP), 3.5);
 }
 
-START_TEST(one_long_copy_that_loses_is_enough_to_pause)
+START_TEST(two_long_copies_that_lose_are_enough_to_pause)
 {
     speed_of(1000, idle, 1024 * MIB, DOWN);
-    speed_of(1, busy[1], 1024 * MIB, DOWN);
+    speed_of(2, busy[1], 1024 * MIB, DOWN);
     ck_assert_int_eq(plan(1024 * MIB, DOWN, 16).threads, 0);
     /* Other sizes, and the other direction, are judged by their own times. */
     ck_assert_int_gt(plan(1024 * MIB, UP, 16).threads, 0);
@@ -156,12 +157,28 @@ START_TEST(a_slow_first_timing_does_not_excuse_slow_staging)
     ck_assert_int_eq(plan(64 * MIB, DOWN, 16).threads, 0);
 }
 
-START_TEST(a_process_that_was_stopped_pauses_for_ten_seconds_of_copying)
+START_TEST(a_slow_later_timing_excuses_only_its_own_copy)
+{
+    speed_of(64, idle, 64 * MIB, DOWN);
+    speed_of(1, (struct host){0.5, .error_in_timing = 0.1}, 64 * MIB, DOWN);
+    speed_of(2, busy[0], 64 * MIB, DOWN);
+    ck_assert_int_eq(plan(64 * MIB, DOWN, 16).threads, 0);
+}
+
+START_TEST(a_download_into_untouched_pages_is_not_taken_for_a_loss)
+{
+    for (int i = 0; i < 1000; i++) {
+        ck_assert_double_gt(speed_of(1, (struct host){4, .page_faults = 4}, 256 * MIB, DOWN), 0.7);
+        ck_assert_double_gt(speed_of(_i, idle, 256 * MIB, DOWN), 3.5);
+    }
+}
+
+START_TEST(a_process_that_was_stopped_pauses_for_under_ten_seconds_of_copying)
 {
     speed_of(1, (struct host){4, .stall = 3600}, 1000000000, UP);
-    for (int i = 0; i < 99; i++)
+    for (int i = 0; i < 95; i++)
         ck_assert_int_eq(plan(1000000000, UP, 16).threads, 0);
-    speed_of(2, idle, 1000000000, UP);
+    speed_of(5, idle, 1000000000, UP);
     ck_assert_int_gt(plan(1000000000, UP, 16).threads, 0);
 }
 
@@ -201,10 +218,12 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, staging_that_wins_keeps_nearly_all_of_its_gain, 0, COUNT_OF(sizes));
     tcase_add_loop_test(tests, staging_stops_when_cores_get_busy_and_returns_when_they_are_idle, 0,
                         COUNT_OF(sizes));
-    tcase_add_test(tests, one_long_copy_that_loses_is_enough_to_pause);
+    tcase_add_test(tests, two_long_copies_that_lose_are_enough_to_pause);
     tcase_add_test(tests, savings_excuse_one_short_stall);
     tcase_add_test(tests, a_slow_first_timing_does_not_excuse_slow_staging);
-    tcase_add_test(tests, a_process_that_was_stopped_pauses_for_ten_seconds_of_copying);
+    tcase_add_test(tests, a_slow_later_timing_excuses_only_its_own_copy);
+    tcase_add_loop_test(tests, a_download_into_untouched_pages_is_not_taken_for_a_loss, 1, 4);
+    tcase_add_test(tests, a_process_that_was_stopped_pauses_for_under_ten_seconds_of_copying);
     tcase_add_test(tests, only_a_long_upload_on_many_cores_goes_through_the_cache);
     tcase_add_test(tests, a_failure_pauses_copies_of_every_size);
     tcase_add_loop_test(tests, a_requested_count_overrules_all_but_its_limit, 0, 3);

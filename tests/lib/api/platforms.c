@@ -50,7 +50,7 @@ START_TEST(a_refusal_to_pin_leaks_nothing)
 
 START_TEST(cuda_allocates_pinned_memory_where_kernels_cannot_reach_ours)
 {
-    void *ours, *users;
+    void *ours, *later;
     standin.cannot_register = _i;
     standin.registers_at_other_address = !_i;
     assert_ok(cuvet_malloc_host(&ours, 1, MIB));
@@ -59,12 +59,16 @@ START_TEST(cuda_allocates_pinned_memory_where_kernels_cannot_reach_ours)
     ck_assert_int_eq(standin_counts().allocations, 0);
     assert_refused(cuvet_free_host(ours), 1, "not-an-allocation", "Free each allocation once");
 
-    /* After a reset, its address may be that of somebody else's memory. */
-    assert_ok(cuvet_malloc_host(&ours, 1, 40));
-    assert_ok(cudaDeviceReset());
-    assert_ok(cudaMallocHost(&users, 40));
-    assert_ok(cuvet_free_host(ours));
-    assert_ok(cudaFreeHost(users));
+    /* After a reset, malloc gives the address of so large a block again, to us or to the user. */
+    for (int is_ours = 0; is_ours < 2; is_ours++) {
+        assert_ok(cuvet_malloc_host(&ours, 64, MIB));
+        assert_ok(cudaDeviceReset());
+        assert_ok(is_ours ? cuvet_malloc_host(&later, 64, MIB)
+                          : (int)cudaMallocHost(&later, 64 * MIB));
+        assert_ok(cuvet_free_host(ours));
+        ck_assert_uint_eq(standin_counts().pinned_bytes, 64 * MIB);
+        assert_ok(is_ours ? cuvet_free_host(later) : (int)cudaFreeHost(later));
+    }
 
     standin.free_bytes = 0;
     assert_refused(cuvet_malloc_host(&ours, 1, MIB), 2, "host-memory-full", "could not pin");

@@ -238,6 +238,20 @@ START_TEST(waits_for_the_gpu_that_owns_the_memory)
     ck_assert_int_eq(current, 1);
 }
 
+START_TEST(a_timed_upload_leaves_nothing_in_the_stream_of_another_gpu)
+{
+    unsetenv("CUVET_COPY_THREADS");
+    is_large_machine = true;
+    standin.gpus = 2;
+    standin.leaves_uploads_in_flight = true;
+    assert_ok(cuvet_init(1));
+    for (int i = 0; i < 20; i++) {
+        assert_ok(cuvet_upload(device, host, 2 * MIB));
+        assert_ok(cudaDeviceSynchronize());
+        ck_assert_int_eq(standin_counts().pending_operations, 0);
+    }
+}
+
 START_TEST(stages_on_the_callers_stream_alone)
 {
     cudaStream_t stream = new_stream(cudaStreamNonBlocking);
@@ -274,6 +288,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, waits_for_earlier_work_on_the_default_stream);
     tcase_add_test(tests, pins_again_after_a_reset_and_on_another_gpu);
     tcase_add_test(tests, waits_for_the_gpu_that_owns_the_memory);
+    tcase_add_test(tests, a_timed_upload_leaves_nothing_in_the_stream_of_another_gpu);
     tcase_add_test(tests, stages_on_the_callers_stream_alone);
     tcase_add_test(tests, stages_while_a_graph_is_captured);
 }
