@@ -6,7 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
-enum { KERNEL_RUNS = 11, SWEEP_RUNS = 5, LONG_RUN_BYTES = 64 << 20 };
+enum { KERNEL_RUNS = 11, SWEEP_RUNS = 5, PAGEABLE_PARTS = 4, LONG_RUN_BYTES = 64 << 20 };
 
 static size_t vector_bytes(const struct benchmark *benchmark)
 {
@@ -133,21 +133,22 @@ static int time_kernel(const struct benchmark *benchmark, double *seconds)
     return code;
 }
 
-static int time_overlap(struct benchmark *benchmark, double *seconds)
+static int time_overlap(struct benchmark *benchmark, size_t parts, double *seconds)
 {
     begin(benchmark, "upload, add and download at once");
     vectors_poison_sums(&benchmark->host);
     struct addition addition = whole_addition(benchmark);
     /* The first launch loads the kernel, which no other figure counts either. */
     int code = cuvet_await_launch(launch_tuned_add(&addition));
-    if (!code)
-        code = cudaMemset(benchmark->c, POISON_BYTE, vector_bytes(benchmark));
+    /* So that a part that was never uploaded or added cannot pass. */
+    void *on_device[] = {benchmark->a, benchmark->b, benchmark->c};
+    for (size_t i = 0; i < COUNT_OF(on_device) && !code; i++)
+        code = cudaMemset(on_device[i], POISON_BYTE, vector_bytes(benchmark));
     if (!code)
         code = cuvet_synchronize();
     double start = clock_seconds();
     if (!code)
-        code =
-            overlap_add(benchmark->gpu->index, &benchmark->host, &addition, benchmark->is_pinned);
+        code = overlap_add(benchmark->gpu->index, &benchmark->host, &addition, parts);
     *seconds = clock_seconds() - start;
     return code;
 }
@@ -196,16 +197,41 @@ static void verify(struct benchmark *benchmark, struct measurement *measurement)
     measurement->result = measurement->wrong ? RESULT_WRONG : RESULT_OK;
 }
 
+/* Keeps the time if it is the best so far, or if the result is wrong. */
+static int try_overlap(struct benchmark *benchmark, size_t parts, struct measurement *measurement)
+{
+    double seconds;
+    int code = time_overlap(benchmark, parts, &seconds);
+    if (code)
+        return code;
+    verify(benchmark, measurement);
+    if (!measurement->overlapped_parts || measurement->wrong || seconds < measurement->overlapped) {
+        measurement->overlapped = seconds;
+        measurement->overlapped_parts = parts;
+    }
+    return 0;
+}
+
+/*
+ * Only the last part's download is left over at the end, so more parts hide more of it. But staged
+ * copies of pageable memory need long parts. They also share the host's memory, and on some hosts
+ * the two directions slow each other by more than they save.
+ */
+static int run_overlapped(struct benchmark *benchmark, struct measurement *measurement)
+{
+    if (benchmark->is_pinned)
+        return try_overlap(benchmark, OVERLAP_MOST_PARTS, measurement);
+    int code = try_overlap(benchmark, PAGEABLE_PARTS, measurement);
+    return code || measurement->wrong ? code : try_overlap(benchmark, 1, measurement);
+}
+
 int benchmark_run(struct benchmark *benchmark, size_t count, struct measurement *measurement)
 {
     benchmark->host.count = count;
     *measurement = (struct measurement){.count = count, .vector_bytes = vector_bytes(benchmark)};
     begin(benchmark, "add on the CPU");
     time_cpu(benchmark, measurement);
-    int code = 0;
-    /* Before the GPU holds the vectors, so that a part that was never uploaded cannot pass. */
-    if (benchmark->options->overlap && !(code = time_overlap(benchmark, &measurement->overlapped)))
-        verify(benchmark, measurement);
+    int code = benchmark->options->overlap ? run_overlapped(benchmark, measurement) : 0;
     if (!code && benchmark->gpu && !measurement->wrong)
         code = run_on_gpu(benchmark, measurement);
     if (code)

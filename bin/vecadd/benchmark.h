@@ -21,7 +21,7 @@ enum result { RESULT_OK, RESULT_SLOW, RESULT_WRONG };
 struct measurement {
     enum result result;
     int cpu_threads;
-    size_t count, vector_bytes;
+    size_t count, vector_bytes, overlapped_parts;
     double upload, add, download, overlapped, cpu; /* in seconds */
     double share_of_peak;                          /* 0 where it would mean nothing */
     size_t wrong, first_wrong;
@@ -30,7 +30,7 @@ struct measurement {
 /* These return CUDA's code. The host's vectors must exist first. */
 int benchmark_prepare(struct benchmark *benchmark);
 int benchmark_run(struct benchmark *benchmark, size_t count, struct measurement *measurement);
-/* Undoes job_prepare, however far it got. */
+/* Undoes benchmark_prepare, however far it got. */
 void benchmark_release(struct benchmark *benchmark);
 
 /* Whether vectors of this size measure the memory, and not the cache. */

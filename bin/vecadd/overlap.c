@@ -1,7 +1,6 @@
 #include "overlap.h"
 
 #include "common/cli.h"
-#include "common/clock.h"
 #include "cuvet.h"
 
 #include <cuda_runtime_api.h>
@@ -11,20 +10,15 @@
 #include <string.h>
 #include <sys/param.h>
 
-/*
- * Only the last part's download is left over at the end, so more parts hide more of it. But a
- * staged copy of pageable memory needs long parts to reach its full speed.
- */
-enum { PINNED_PARTS = 8, PAGEABLE_PARTS = 4, PART_ALIGNMENT = 1024 };
+enum { PART_ALIGNMENT = 1024 };
 
 /* A copy of pageable memory holds its caller, so each direction has a thread. */
 struct overlap {
     int device;
     const struct vectors *host;
     const struct addition *whole;
-    bool is_pinned;
     size_t parts;
-    cudaStream_t streams[PINNED_PARTS];
+    cudaStream_t streams[OVERLAP_MOST_PARTS];
     sem_t launched;
     atomic_int first_failure;
 };
@@ -60,44 +54,12 @@ static int upload(const void *device, const void *host, const struct part *part)
                               CUVET_HOST_TO_DEVICE, part->addition.stream);
 }
 
-struct upload_times {
-    double a, b;
-};
-
-static struct upload_times upload_and_add(struct overlap *overlap, size_t index)
+static int upload_and_add(const struct overlap *overlap, const struct part *part)
 {
-    struct part part = part_of(overlap, index);
-    double start = clock_seconds();
-    int code = upload(part.addition.a, overlap->host->a, &part);
-    double between = clock_seconds();
+    int code = upload(part->addition.a, overlap->host->a, part);
     if (!code)
-        code = upload(part.addition.b, overlap->host->b, &part);
-    struct upload_times times = {between - start, clock_seconds() - between};
-    note(overlap, code ? code : cuvet_check_launch(launch_tuned_add(&part.addition)));
-    return times;
-}
-
-/*
- * Staged copies in both directions share the host's memory, and on some hosts they slow each other
- * by more than they save. A download alone takes about as long as one of a part's two uploads. So
- * if a part's uploads take longer than three, the remaining downloads wait for the last upload.
- */
-static void upload_parts(struct overlap *overlap)
-{
-    size_t released = 0;
-    double one_upload_alone = 0;
-    bool overlap_pays = true;
-    for (size_t i = 0; i < overlap->parts && !overlap->first_failure; i++) {
-        struct upload_times times = upload_and_add(overlap, i);
-        if (i == 0)
-            one_upload_alone = times.b; /* the first also starts the staging */
-        else if (!overlap->is_pinned && times.a + times.b > 3 * one_upload_alone)
-            overlap_pays = false;
-        for (; overlap_pays && released <= i; released++)
-            sem_post(&overlap->launched);
-    }
-    for (; released < overlap->parts; released++)
-        sem_post(&overlap->launched);
+        code = upload(part->addition.b, overlap->host->b, part);
+    return code ? code : cuvet_check_launch(launch_tuned_add(&part->addition));
 }
 
 static void *download_parts(void *argument)
@@ -121,21 +83,24 @@ static void run_both_directions(struct overlap *overlap)
     int error = pthread_create(&downloader, NULL, download_parts, overlap);
     if (error)
         cli_die(STATUS_FAILED, "--overlap cannot start its second thread: %s", strerror(error));
-    upload_parts(overlap);
+    for (size_t i = 0; i < overlap->parts; i++) {
+        struct part part = part_of(overlap, i);
+        if (!overlap->first_failure)
+            note(overlap, upload_and_add(overlap, &part));
+        sem_post(&overlap->launched);
+    }
     pthread_join(downloader, NULL);
     sem_destroy(&overlap->launched);
 }
 
-int overlap_add(int device, const struct vectors *host, const struct addition *whole,
-                bool is_pinned)
+int overlap_add(int device, const struct vectors *host, const struct addition *whole, size_t parts)
 {
-    struct overlap overlap = {device, host, whole, is_pinned,
-                              .parts = is_pinned ? PINNED_PARTS : PAGEABLE_PARTS};
-    for (size_t i = 0; i < overlap.parts && !overlap.first_failure; i++)
+    struct overlap overlap = {.device = device, .host = host, .whole = whole, .parts = parts};
+    for (size_t i = 0; i < parts && !overlap.first_failure; i++)
         note(&overlap, cudaStreamCreateWithFlags(&overlap.streams[i], cudaStreamNonBlocking));
     if (!overlap.first_failure)
         run_both_directions(&overlap);
-    for (size_t i = 0; i < overlap.parts && overlap.streams[i]; i++) {
+    for (size_t i = 0; i < parts && overlap.streams[i]; i++) {
         note(&overlap, cudaStreamSynchronize(overlap.streams[i]));
         cudaStreamDestroy(overlap.streams[i]);
     }

@@ -56,8 +56,11 @@ static void print_json(const struct benchmark *benchmark, const struct measureme
         json_merge(result, json_pack("{so so so}", "upload", phase_to_json(run, 2, run->upload),
                                      "add", add, "download", phase_to_json(run, 1, run->download)));
     }
-    if (benchmark->options->overlap)
-        json_object_set_new(result, "overlapped", phase_to_json(run, 3, run->overlapped));
+    if (benchmark->options->overlap) {
+        json_t *overlapped = phase_to_json(run, 3, run->overlapped);
+        json_object_set_new(overlapped, "parts", json_integer((json_int_t)run->overlapped_parts));
+        json_object_set_new(result, "overlapped", overlapped);
+    }
     json_t *cpu = phase_to_json(run, 3, run->cpu);
     json_object_set_new(cpu, "threads", json_integer(run->cpu_threads));
     json_object_set_new(result, "cpu", cpu);
@@ -125,7 +128,9 @@ static void print_phases(const struct benchmark *benchmark, const struct measure
     }
     if (benchmark->options->overlap) {
         total = run->overlapped;
-        print_phase("overlapped", run, 3, total, "both directions of the bus at once");
+        print_phase("overlapped", run, 3, total,
+                    run->overlapped_parts > 1 ? "both directions of the bus at once"
+                                              : "in one part: both directions at once were slower");
     }
     if (benchmark->gpu)
         remark = text_format("%s; the %s is %.1f times as fast", remark,

@@ -44,11 +44,15 @@ for job in '-n 1' '-n 8193 --type=double' '-n 600001' '-n 5000003 --type=int -d 
         # shellcheck disable=SC2086
         run env STANDIN_GPUS=2 CUVET_COPY_THREADS=2 "$standin" ${memory:+--memory=$memory} --overlap --json $job
         expect_json '[.result, .wrong, .memory, .overlapped.ms > 0]' "[\"ok\",0,\"${memory:-pinned}\",true]"
+        expect_json '.overlapped.parts | IN(1, 4)' "$([ "$memory" = pageable ] && echo true || echo false)"
     done
 done
 run "$standin" --overlap -n 1000 --csv
 expect_equal "$(awk -F, '{ print NF }' <<<"$out" | xargs)" '16 16'
 expect_out ,overlapped_ms,
+run env STANDIN_SKIP=5 "$standin" --overlap --memory=pageable -n 600001
+expect_status 3
+expect_err 'got 4 of 600001 elements wrong, first at 5:'
 run env STANDIN_SKIP=5 "$standin" --overlap -n 600001
 expect_status 3
 expect_err 'got 8 of 600001 elements wrong, first at 5:'
