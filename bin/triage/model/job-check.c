@@ -1,6 +1,7 @@
 #include "job-check.h"
 
 #include "catalog/gpu-names.h"
+#include "model/workers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,8 @@ const char *why_python_is_unchecked(const struct machine *m)
         return text_format("%s was not read in time", prefix);
     if (fact_int(m, FACT_PYTHON_FOUND) != NOT_KNOWN)
         return "no environment is active";
+    if (*worker_named(m, "program")->end)
+        return "the process that reads it gave no answer";
     return m->judges_node_only ? "--node does not check it" : "it is not in this input";
 }
 

@@ -70,14 +70,6 @@ static void load_extension(struct job *job, const struct environment *environmen
     take_faults(job, environment, process, package.name);
 }
 
-static bool may_be_extension(const struct environment *environment,
-                             const struct python_distribution *distribution)
-{
-    POOL_SCOPE;
-    struct extension_modules modules = extension_modules_of(environment, distribution);
-    return modules.paths.count || modules.problem;
-}
-
 /* One that comes later on sys.path than another of its name is never imported. */
 static bool is_hidden(const struct environment *environment,
                       const struct python_distribution *distribution)
@@ -89,14 +81,47 @@ static bool is_hidden(const struct environment *environment,
     return false;
 }
 
-void load_extensions(struct job *job, const struct environment *environment,
+static bool may_be_extension(const struct environment *environment,
+                             const struct python_distribution *distribution)
+{
+    POOL_SCOPE;
+    if (framework_builds_find(distribution->name) ||
+        text_starts_with(distribution->name, "nvidia-cu") || is_hidden(environment, distribution))
+        return false;
+    struct extension_modules modules = extension_modules_of(environment, distribution);
+    return modules.paths.count || modules.problem;
+}
+
+static void *find_extensions(void *argument)
+{
+    const struct extension_search *search = argument;
+    const struct environment *environment = search->environment;
+    for (size_t i = 0; i < environment->distributions.count; i++)
+        search->is_extension[i] =
+            may_be_extension(environment, &environment->distributions.items[i]);
+    return NULL;
+}
+
+void extension_search_start(struct extension_search *search, const struct environment *environment)
+{
+    search->environment = environment;
+    search->is_extension = pool_alloc(environment->distributions.count * sizeof(bool));
+    search->has_thread = pthread_create(&search->thread, NULL, find_extensions, search) == 0;
+}
+
+void extension_search_finish(struct extension_search *search)
+{
+    if (search->has_thread)
+        pthread_join(search->thread, NULL);
+    else
+        find_extensions(search);
+}
+
+void load_extensions(struct job *job, const struct extension_search *search,
                      struct process *process, const struct job_package *torch)
 {
-    FOR_EACH (distribution, environment->distributions) {
-        if (framework_builds_find(distribution->name) ||
-            text_starts_with(distribution->name, "nvidia-cu"))
-            continue;
-        if (!is_hidden(environment, distribution) && may_be_extension(environment, distribution))
-            load_extension(job, environment, process, distribution, torch);
-    }
+    const struct environment *environment = search->environment;
+    for (size_t i = 0; i < environment->distributions.count; i++)
+        if (search->is_extension[i])
+            load_extension(job, environment, process, &environment->distributions.items[i], torch);
 }

@@ -179,7 +179,11 @@ void load_framework(struct job *job, const struct environment *environment,
     struct loading loading = {job, environment, installation,
                               .process = {.system = environment->system}};
     struct process *process = &loading.process;
+    bool is_torch = text_equals(installation->package.name, "torch");
+    struct extension_search extensions;
     start_python(&loading);
+    if (is_torch)
+        extension_search_start(&extensions, environment);
     load_required(&loading);
     bool imports = process->faults.count == 0;
     load_optional(&loading);
@@ -187,7 +191,9 @@ void load_framework(struct job *job, const struct environment *environment,
     compare_nvidia_libraries(process, environment, installation);
     ARRAY_ADD(job->packages, installation->package);
     take_faults(job, environment, process, installation->package.name);
-    if (imports && text_equals(installation->package.name, "torch"))
-        load_extensions(job, environment, process, &installation->package);
+    if (is_torch)
+        extension_search_finish(&extensions);
+    if (is_torch && imports)
+        load_extensions(job, &extensions, process, &installation->package);
     process_end(process);
 }
