@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 enum { MOST_ANCESTORS = 64, POLL_MS = 200, BUSY_PERCENT = 50, MOST_JOBS_ASKED_ABOUT = 8 };
+enum { MOST_REREADS = 25, REREAD_MS = 20 };
 
 struct owner {
     struct task task;
@@ -35,9 +36,20 @@ static const char *job_of_step_around(struct task task)
     return NULL;
 }
 
-static struct owner owner_of(pid_t pid)
+/* A daemon that is in the driver for a moment would be taken for a job's, without its variables. */
+static struct task task_when_readable(pid_t pid)
 {
     struct task task = task_read_all(pid, 0);
+    for (int i = 0; i < MOST_REREADS && !task_memory_is_readable(&task); i++) {
+        poll(NULL, 0, REREAD_MS);
+        task = task_read_all(pid, 0);
+    }
+    return task;
+}
+
+static struct owner owner_of(pid_t pid)
+{
+    struct task task = task_when_readable(pid);
     const char *job = job_of_step_around(task);
     if (job)
         return (struct owner){task, job, true, false};
