@@ -213,6 +213,14 @@ static void hold_memory(void)
     getchar();
 }
 
+/* It fits, unless another process holds a quarter. */
+static void ask_for_most(void)
+{
+    size_t free_bytes, total_bytes;
+    CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
+    CHECK(cudaMalloc(&numbers, total_bytes / 10 * 9));
+}
+
 static void leak_in_each_step(void)
 {
     size_t free_bytes, total_bytes;
@@ -300,6 +308,8 @@ static void make_mistake(const char *name)
         spin(500000000, 12);
     else if (strcmp(name, "leak") == 0)
         leak_in_each_step();
+    else if (strcmp(name, "most") == 0)
+        ask_for_most();
     else if (strcmp(name, "hold") == 0)
         hold_memory();
     else

@@ -115,7 +115,7 @@ wait "${jobs[@]}"
 
 coproc "$failing" hold
 read -r _ <&"${COPROC[0]}"
-start held "1|$memory|process $COPROC_PID (failing) holds|$environment" "$failing" memory
+start held "1|$memory|process $COPROC_PID (failing) holds|$environment" "$failing" most
 wait $!
 kill "$COPROC_PID"
 
