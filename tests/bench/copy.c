@@ -162,13 +162,14 @@ static size_t next_stretch(size_t bytes)
 
 static void repeated(const char *mode, int cores)
 {
-    enum { RUNS = 75 };
-    double ratios[2][RUNS];
+    static double ratios[2][MOST_RUNS];
     struct buffers buffers = allocate(gibibyte, gibibyte);
     hold_to(cores);
     for (size_t bytes = 256 << 10; bytes <= 32 << 20; bytes *= 2)
         for (int up = 1; up >= 0; up--) {
-            for (int run = 0; run < RUNS; run++) {
+            /* Enough that the first copies, from which cuvet learns, do not move the median. */
+            int runs = bytes == 1 << 20 || bytes == 2 << 20 ? 201 : 75;
+            for (int run = 0; run < runs; run++) {
                 double times[3];
                 for (int turn = 0; turn < 3; turn++) {
                     int who = (run + turn) % 3;
@@ -182,7 +183,7 @@ static void repeated(const char *mode, int cores)
             }
             printf("%5zu KiB %-4s %s, %d cores: %.2f times cudaMemcpy, %.2f of pinned\n",
                    bytes >> 10, directions[up], mode, resources_cores(),
-                   median_time(ratios[0], RUNS), median_time(ratios[1], RUNS));
+                   median_time(ratios[0], runs), median_time(ratios[1], runs));
         }
     free(buffers.pageable);
 }
@@ -228,55 +229,75 @@ static void busy(void)
     free(buffers.pageable);
 }
 
-/* From when all the processes start a batch of copies until the last has finished. */
-static double time_batch(pthread_barrier_t *barrier, bool ours, bool up, struct buffers buffers,
-                         size_t bytes)
+/* In memory that all the processes share. */
+struct crowd {
+    pthread_barrier_t barrier;
+    double seconds[CROWD];
+};
+
+struct batch_times {
+    double mean, longest; /* over the processes */
+};
+
+static struct batch_times time_batch(struct crowd *crowd, int member, bool ours, bool up,
+                                     struct buffers buffers, size_t bytes)
 {
-    pthread_barrier_wait(barrier);
+    pthread_barrier_wait(&crowd->barrier);
     double start = clock_seconds();
-    for (size_t i = 0; i < MIN(LARGEST_IN_CROWD / bytes, 100); i++)
+    for (size_t i = 0; i < MIN(LARGEST_IN_CROWD / bytes, 64); i++)
         time_copy(ours, up, buffers.pageable, buffers.device, bytes);
-    pthread_barrier_wait(barrier);
-    return clock_seconds() - start;
+    crowd->seconds[member] = clock_seconds() - start;
+    pthread_barrier_wait(&crowd->barrier);
+    struct batch_times times = {0};
+    for (int i = 0; i < CROWD; i++) {
+        times.mean += crowd->seconds[i] / CROWD;
+        times.longest = MAX(times.longest, crowd->seconds[i]);
+    }
+    return times;
 }
 
 /* All use cuvet, and then all use cudaMemcpy, so that our threads never slow the peer. */
-static void copy_in_crowd(pthread_barrier_t *barrier, bool prints)
+static void copy_in_crowd(struct crowd *crowd, int member)
 {
     enum { RUNS = 9 };
     CUVET_CHECK(cuvet_init(0));
     struct buffers buffers = allocate(LARGEST_IN_CROWD, 0);
-    for (size_t bytes = 4096; bytes <= LARGEST_IN_CROWD; bytes *= 4)
+    for (size_t bytes = 4096; bytes <= LARGEST_IN_CROWD; bytes *= bytes < 1 << 20 ? 16 : 4)
         for (int up = 1; up >= 0; up--) {
-            double ratios[RUNS], times[2];
+            double by_mean[RUNS], by_longest[RUNS];
             for (int run = 0; run < RUNS; run++) {
-                for (int turn = 0; turn < 2; turn++)
-                    times[(run + turn) % 2] =
-                        time_batch(barrier, (run + turn) % 2, up, buffers, bytes);
-                ratios[run] = times[0] / times[1];
+                struct batch_times times[2];
+                for (int turn = 0; turn < 2; turn++) {
+                    int ours = (run + turn) % 2;
+                    times[ours] = time_batch(crowd, member, ours, up, buffers, bytes);
+                }
+                by_mean[run] = times[0].mean / times[1].mean;
+                by_longest[run] = times[0].longest / times[1].longest;
             }
-            if (prints)
-                printf("%7zu KiB %-4s in %d processes: %.2f times cudaMemcpy\n", bytes >> 10,
-                       directions[up], CROWD, median_time(ratios, RUNS));
+            if (member == 0)
+                printf("%7zu KiB %-4s in %d processes: %.2f times cudaMemcpy, %.2f for the last to "
+                       "finish\n",
+                       bytes >> 10, directions[up], CROWD, median_time(by_mean, RUNS),
+                       median_time(by_longest, RUNS));
         }
     free(buffers.pageable);
 }
 
-static int crowd(void)
+static int start_crowd(void)
 {
-    pthread_barrier_t *barrier =
-        mmap(NULL, sizeof *barrier, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct crowd *crowd =
+        mmap(NULL, sizeof *crowd, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pthread_barrierattr_t shared;
     pthread_barrierattr_init(&shared);
     pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
-    pthread_barrier_init(barrier, &shared, CROWD);
+    pthread_barrier_init(&crowd->barrier, &shared, CROWD);
     for (int i = 0; i < CROWD; i++) {
         pid_t child = fork();
         CUVET_CHECK(child < 0 ? cudaErrorOperatingSystem : 0);
         if (child == 0) {
             /* If one fails, the others must not wait for it for ever. */
             prctl(PR_SET_PDEATHSIG, SIGKILL);
-            copy_in_crowd(barrier, i == 0);
+            copy_in_crowd(crowd, i);
             return 0;
         }
     }
@@ -343,7 +364,7 @@ int main(int argc, char **argv)
     int cores = argc == 3 ? cores_in(argv[2]) : -1;
     /* CUDA cannot be used in a child that was forked after it started. */
     if (text_equals(alone, "crowd"))
-        return crowd();
+        return start_crowd();
     CUVET_CHECK(cuvet_init(0));
     if (text_equals(alone, "large"))
         large();
