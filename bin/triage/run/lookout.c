@@ -38,7 +38,7 @@ struct saved_look {
 struct outlook {
     double still_seconds, still_at;
     uint64_t place; /* a hash of where the job stood */
-    bool has_told;
+    pid_t teller;   /* the child that has printed the notice, or 0 */
     struct saved_look still, idle;
 };
 
@@ -109,10 +109,10 @@ static struct snapshot observe(const struct lookout *lookout, pid_t command, dou
 static void tell_if_due(const struct lookout *lookout, const struct report *report)
 {
     struct outlook *shared = lookout->shared;
-    if (shared->has_told || shared->still_seconds < proof_time ||
+    if (shared->teller || shared->still_seconds < proof_time ||
         report->jobs.items->verdict != JOB_STUCK)
         return;
-    shared->has_told = true;
+    shared->teller = getpid();
     show_report(report, lookout->options->is_json);
 }
 
@@ -181,7 +181,7 @@ static void plan_next_look(struct lookout *lookout, double now)
         shared->still_seconds = 0;
     /* Once it has been told, only --stall needs every second to be accounted for. */
     bool must_go_on = shared->still_seconds > 0 &&
-                      (stall || (!shared->has_told && shared->still_seconds < LONG_STILL_SECONDS));
+                      (stall || (!shared->teller && shared->still_seconds < LONG_STILL_SECONDS));
     lookout->pause = must_go_on ? 0
                                 : MIN(MAX(2 * lookout->pause, least_pause(lookout)),
                                       stall ? MIN(stall / 4, longest_pause) : longest_pause);
@@ -191,6 +191,11 @@ static void plan_next_look(struct lookout *lookout, double now)
 bool lookout_tick(struct lookout *lookout, struct activity activity)
 {
     double now = clock_seconds(), stall = lookout->options->stall_seconds;
+    /* Our own notice may have gone to the command's log, and is no sign of progress. */
+    if (lookout->shared && lookout->shared->teller && !lookout->has_counted_notice) {
+        lookout->output_bytes = activity.output_bytes;
+        lookout->has_counted_notice = lookout->child != lookout->shared->teller;
+    }
     if (!lookout->heard_at || activity.output_bytes != lookout->output_bytes) {
         lookout->heard_at = now;
         lookout->output_bytes = activity.output_bytes;

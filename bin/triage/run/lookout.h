@@ -18,6 +18,7 @@ struct lookout {
     uint64_t output_bytes;
     double heard_at, next_look_at, pause;
     bool was_heard_during_look;
+    bool has_counted_notice; /* output_bytes includes our own, which may go to the same file */
 };
 
 struct activity {

@@ -24,6 +24,7 @@ begin computing timeout 8 cuda-triage run --stall=2s -- "$python" "$job" compute
 begin scripted timeout 8 cuda-triage run --stall=2s -- bash -c 'while :; do /bin/true; done'
 begin remote timeout 8 cuda-triage run --stall=2s -- bash -c 'cp /bin/sleep srun; ./srun 600'
 begin told timeout 50 cuda-triage run -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
+begin noticed timeout 52 cuda-triage run --stall=24s -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
 begin ended timeout 22 cuda-triage run --json -- env RANK=0 WORLD_SIZE=1 "$python" "$job" take_from_queue
 begin unrelated timeout 22 cuda-triage run -- sleep 600
 begin summary env CUDA_VISIBLE_DEVICES=0,1 cuda-triage run --summary --capture=summary.json -- bash -c 'echo "0 $$ 10 5" >"$STANDIN_USERS"; sleep 21'
@@ -55,6 +56,10 @@ expect_err ' Wh, or '
 expect_err 'did not use GPU 1 [gpu-unused]'
 expect_err '[gpu-underused]'
 expect 'the replay says the same' contains "$err" "$(cuda-triage --replay summary.json)"
+
+# The notice makes the command's log grow, which must not start the count again.
+result noticed
+expect_err 'ended, since it made no progress for 24 seconds'
 
 result ended
 out=$err
