@@ -1,7 +1,21 @@
-# shellcheck shell=sh disable=SC2034 # The scripts that include this use its variables.
+# shellcheck shell=sh disable=SC2034,SC2154 # It shares variables with the scripts that include it.
+# cuvet_check OPTION...: sets $status and $line. Without a verdict the line also has the complaints,
+# such as that of a mistyped option, which slurmd would throw away.
+cuvet_check() {
+    line=$("$triage" --node --format=line "$@" 2>&1)
+    status=$?
+    [ "$status" -gt 1 ] || line=$(printf '%s\n' "$line" | grep -E '^(ok|warning|error)[ :]')
+    line=$(printf '%s\n' "$line" | paste -sd ' ')
+}
+
 # cuvet_read_node NODE: sets $state, $next_state, $comment, $reason, and $since, the reason's time.
 cuvet_read_node() {
-    record=$(SLURM_TIME_FORMAT=%s scontrol show node "$1") || return
+    record=$(SLURM_TIME_FORMAT=%s scontrol show node "$1") || {
+        failure=$?
+        logger -t "${0##*/}" -p daemon.warning \
+            "cannot read the state of $1: scontrol gave status $failure; check PATH and SLURM_CONF in $0"
+        return $failure
+    }
     state=$(printf '%s\n' "$record" | sed -n 's/^ *State=\([^ ]*\).*/\1/p')
     next_state=$(printf '%s\n' "$record" | sed -n 's/^ *NextState=//p')
     comment=$(printf '%s\n' "$record" | sed -n '/^ *Comment=/{s/^ *Comment=//; /^(null)$/d; p; q}')

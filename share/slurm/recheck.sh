@@ -35,9 +35,8 @@ cuvet_note_resume() (
 cuvet_recheck() {
     line='unknown: cannot make a temporary file' status=3 objection='the check did not pass'
     capture=$(mktemp) || return
-    line=$("$triage" --node --format=line --capture="$capture" \
-        --drained-for="$reason" --drained-at="$since" --resumes="$(cuvet_resumes)" "$@")
-    status=$?
+    cuvet_check --capture="$capture" --drained-for="$reason" --drained-at="$since" \
+        --resumes="$(cuvet_resumes)" "$@"
     case "$status $* " in
     0*' --passive '*) objection='the check was passive' ;;
     0*)

@@ -53,4 +53,13 @@ checks 1 3 'Include included.conf'
 # Without confinement, the job itself gives Slurm's numbers to CUDA.
 echo 'ConstrainDevices        = no' >cgroup
 checks 0,3 0,3 "$plain"
+
+# slurmd keeps nothing that a script prints, so a mistake in its set-up must reach the syslog.
+stage localhost 'echo "cuda-triage: no such option as --timout" >&2; exit 2'
+run env -i SLURM_CONF="$SLURM_CONF" SLURMD_NODENAME=gpu2 SLURM_JOB_GPUS=0 "$examples/cuvet-prolog"
+expect 'the complaint is logged' grep -q 'unchecked on gpu2, status 2: .*--timout' syslog
+printf '#!/bin/sh\nexit 127\n' >bin/scontrol
+run env -i SLURMD_NODENAME=gpu2 "$examples/cuvet-health-check"
+expect_status 127
+expect 'the lack of scontrol is logged' grep -q 'cannot read the state of gpu2' syslog
 finish
