@@ -73,6 +73,10 @@ static const char *suggestion_for(char **words)
         if (!text_starts_with(subcommands[i].name, "observe") &&
             resembles(word, subcommands[i].name))
             return text_format("cuda-triage %s", subcommands[i].name);
+    if (text_has_form(word, "replay|capture|check-config|passive|node|strict|json"))
+        return text_format("cuda-triage --%s", shell_words(words));
+    if (text_ends_with(word, ".py"))
+        return text_format("cuda-triage run -- python %s", shell_words(words));
     const char *quoted = text_shell_word(word);
     bool is_program = access(word, X_OK) == 0;
     if (is_program && !words[1])
@@ -85,10 +89,21 @@ static const char *suggestion_for(char **words)
     return text_format("cuda-triage explain %s", shell_words(words));
 }
 
+/* The check would only say that it does not know the option, or takes no operand. */
+static void refuse_what_is_meant_for_run(int argc, char **argv)
+{
+    if (argc > 2 && text_equals(argv[1], "--"))
+        cli_refuse("unexpected argument \"%s\"; try: %s", argv[2], suggestion_for(argv + 2));
+    if (argc > 1 && text_has_form(argv[1], "--(guard|stall|summary|keep-core|no-core)(=.*)?"))
+        cli_refuse("%s is an option of run; try: cuda-triage run %s -- COMMAND", argv[1],
+                   text_shell_word(argv[1]));
+}
+
 int main(int argc, char **argv)
 {
     cli_start("cuda-triage", STATUS_NO_VERDICT);
     site_data_load();
+    refuse_what_is_meant_for_run(argc, argv);
     if (argc < 2 || argv[1][0] == '-')
         return check_main(argc, argv);
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)

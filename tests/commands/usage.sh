@@ -27,6 +27,10 @@ for word in explian Explain explan; do refuses 'try: cuda-triage explain' cuda-t
 refuses 'try: cuda-triage explain Xid 79' cuda-triage Xid 79
 refuses "try: cuda-triage run -- sh -c 'exit 1'" cuda-triage sh -c 'exit 1'
 refuses 'try: cuda-triage --help' cuda-triage help
+refuses 'try: cuda-triage --replay job.json' cuda-triage replay job.json
+refuses 'try: cuda-triage run -- python train.py -v' cuda-triage train.py -v
+refuses 'try: cuda-triage run -- sh x' cuda-triage -- sh x
+refuses 'try: cuda-triage run --guard -- COMMAND' cuda-triage --guard run true
 refuses 'try: cuda-triage summarize' cuda-triage summarise
 refuses 'try: cuda-triage inspect /bin/sh' cuda-triage /bin/sh
 refuses 'try: cuda-triage --replay /dev/null' cuda-triage /dev/null

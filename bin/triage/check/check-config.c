@@ -10,6 +10,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 enum { MOST_MISTAKES_SHOWN = 50 };
@@ -23,7 +24,7 @@ struct host_run {
 struct survey {
     struct site_text file;
     struct host_run run;
-    struct strings mistakes;
+    struct strings mistakes, mistakes_without_hosts, record_directories;
     bool has_more_mistakes;
     struct site_sections unused_groups; /* those that have none of the hosts so far */
     const char *ungrouped_host;         /* the first that is in no group */
@@ -51,6 +52,8 @@ static const char *describe_rules(const struct snapshot *snapshot)
             FOR_EACH (line, text_split(value, "\n"))
                 strings_add(&lines, "  %s = %s", key, text_printable(*line));
     }
+    if (lines.count == 1)
+        ARRAY_ADD(lines, "  no rule applies");
     return text_join(lines, "\n");
 }
 
@@ -70,6 +73,29 @@ static void add_mistake(struct survey *survey, const char *mistake)
         ARRAY_ADD(survey->mistakes, mistake);
     else
         survey->has_more_mistakes = true;
+}
+
+/* A list with the wrong leading zeros misses many hosts in the same way. */
+static bool is_new_but_for_host(struct survey *survey, const char *mistake, const char *host)
+{
+    mistake = text_replace(mistake, text_format(" %s,", host), "");
+    if (strings_have(survey->mistakes_without_hosts, mistake))
+        return false;
+    if (survey->mistakes.count < MOST_MISTAKES_SHOWN)
+        ARRAY_ADD(survey->mistakes_without_hosts, mistake);
+    return true;
+}
+
+/* Only a note, since this machine need not mount what the nodes do. */
+static void check_record_directory(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        printf("note: the directory for records, %s, is not found on this machine\n",
+               text_printable(path));
+    else if (!(status.st_mode & S_IWOTH))
+        printf("note: not every user may write records to %s; its usual mode is 1777\n",
+               text_printable(path));
 }
 
 static struct site_sections groups_of(struct site_text file)
@@ -118,7 +144,11 @@ static void survey_host(void *context, const char *name)
     survey->run.last = host;
     survey->run.count++;
     FOR_EACH (mistake, site_mistakes(&snapshot))
-        add_mistake(survey, text_printable(*mistake));
+        if (is_new_but_for_host(survey, *mistake, name))
+            add_mistake(survey, text_printable(*mistake));
+    const char *records = snapshot_get(&snapshot, FACT_SITE_RECORD);
+    if (records && *records == '/' && !strings_have(survey->record_directories, records))
+        ARRAY_ADD(survey->record_directories, text_copy(records));
     drop_groups_with(&survey->unused_groups, name);
     const char *groups = snapshot_get(&snapshot, FACT_SITE_GROUPS);
     if (!survey->ungrouped_host && groups && !*groups)
@@ -178,6 +208,8 @@ int check_config(const char *config, const char *hosts)
     if (!checked.count)
         cli_refuse("there is no %s; name a file with --config", SITE_FILE_DEFAULT);
 
+    FOR_EACH (path, survey.record_directories)
+        check_record_directory(*path);
     FOR_EACH (mistake, survey.mistakes)
         printf("mistake: %s\n", *mistake);
     if (survey.has_more_mistakes)

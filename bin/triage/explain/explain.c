@@ -202,6 +202,10 @@ static void judge_log(struct results *results, const struct log_input *input, co
     else if (results->explained == before)
         cli_complain("found no CUDA error to explain in %s%s", input->name,
                      why_nothing_failed(&snapshot));
+    if (input->holds_diagnosis)
+        cli_complain("%s already holds a diagnosis from cuvet, which saw more than a log shows; "
+                     "look for the word \"evidence\" in it",
+                     input->name);
     snapshot_clear(&snapshot);
 }
 
@@ -234,7 +238,11 @@ static void explain_words(struct results *results, char **words, int count)
     const char *text = text_join((struct strings){(const char **)words, (size_t)count}, " ");
     struct snapshot snapshot = {0};
     const char *unknown = query_record(text, &snapshot);
+    size_t before = results->explained + json_object_size(results->told);
     answer(results, &snapshot);
+    if (!unknown && results->explained + json_object_size(results->told) == before)
+        cli_complain("found no CUDA error to explain in \"%.200s\"%s", text,
+                     why_nothing_failed(&snapshot));
     snapshot_clear(&snapshot);
     if (!unknown)
         return;

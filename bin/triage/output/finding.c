@@ -89,7 +89,7 @@ static void print_folded(FILE *stream, const struct folded *folded)
         fprintf(stream, "  %-9s %s\n", "also", text_join(folded->subjects, ", "));
     print_lines(stream, "evidence", finding->evidence);
     print_lines(stream, "fix", finding->fix);
-    if (finding->severity != SEVERITY_NOTE)
+    if (finding->severity != SEVERITY_NOTE && finding->who < COUNT_OF(people))
         fprintf(stream, "  %-9s %s\n", "who", people[finding->who]);
 }
 

@@ -11,10 +11,13 @@ static bool is_plain(char character)
                   character);
 }
 
-/* Quotes vanish, so that words stay whole. Any run of other special characters is one space. */
+/*
+ * Quotes vanish, so that words stay whole, and "the GPU's memory" becomes "the GPU memory". Any run
+ * of other special characters is one space.
+ */
 static char *plain(const char *original)
 {
-    char *text = text_copy(original), *end = text;
+    char *text = text_replace(original, "'s ", " "), *end = text;
     bool gap = false;
     for (const char *at = text; *at; at++) {
         if (*at == ';' || is_plain(*at)) {

@@ -17,7 +17,8 @@ static void print_layer(FILE *stream, const struct report_layer *layer)
     static const enum colour colours[] = {COLOUR_GREEN, COLOUR_DIM, COLOUR_YELLOW, COLOUR_RED};
     fprintf(stream, "%s%-4s%s  %-12s %s%s\n", terminal_colour(stream, colours[layer->state]),
             marks[layer->state], terminal_colour(stream, COLOUR_NONE), layer->title,
-            layer->state == LAYER_NOT_CHECKED ? "not checked: " : "", layer->text);
+            layer->state == LAYER_NOT_CHECKED && !layer->is_absent ? "not checked: " : "",
+            layer->text);
 }
 
 static bool tolerates_an_error(const struct report *report)
@@ -108,6 +109,9 @@ void print_report_text(FILE *stream, const struct report *report)
         print_burn_conclusion(stream, report);
     else if (report->verdict != VERDICT_ERROR)
         print_conclusion(stream, report);
+    else if (*report->host)
+        fprintf(stream, "\nThis is the report of %s%s%s.\n", report->host,
+                *report->job ? ", in job " : "", report->job);
 }
 
 static json_t *gpu_to_json(const struct report_gpu *gpu)
@@ -165,6 +169,8 @@ void print_report_json(FILE *stream, const struct report *report)
         "gpus", gpus, "layers", layers, "strict", report->strict, "coverage", coverage,
         "module_flavor", json_text_or_null(report->flavor));
     json_merge(object, report_origin_to_json(report));
+    if (report->verdict == VERDICT_UNKNOWN)
+        json_object_set_new(object, "why_unknown", json_string(report->why_unknown));
     if (report->vendor_cards.count)
         json_object_set_new(object, "for_vendor", vendor_cards_to_json(report->vendor_cards));
     if (report->burn)

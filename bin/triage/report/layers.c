@@ -11,9 +11,10 @@
 struct line {
     enum layer_state state;
     const char *text;
+    bool is_absent;
 };
 
-#define LINE(state, ...) ((struct line){state, text_format(__VA_ARGS__)})
+#define LINE(state, ...) ((struct line){state, .text = text_format(__VA_ARGS__)})
 #define ADD(line, ...) ((line).text = text_format("%s, %s", (line).text, text_format(__VA_ARGS__)))
 
 static struct line not_observed(const struct machine *m, enum source source)
@@ -25,7 +26,7 @@ static struct line not_observed(const struct machine *m, enum source source)
         [COVERAGE_REFUSED] = "this user cannot read it",
         [COVERAGE_TIMED_OUT] = "no answer in time",
     };
-    return (struct line){LAYER_NOT_CHECKED, reasons[coverage_of(m->snapshot, source)]};
+    return (struct line){LAYER_NOT_CHECKED, .text = reasons[coverage_of(m->snapshot, source)]};
 }
 
 static bool was_tried(const struct machine *m, enum source source)
@@ -144,8 +145,8 @@ static struct line describe_environment(const struct machine *m)
 static struct line describe_python(const struct machine *m)
 {
     const char *why_not = why_python_is_unchecked(m);
-    return *why_not ? (struct line){LAYER_NOT_CHECKED, why_not}
-                    : (struct line){LAYER_OK, python_description(m)};
+    return *why_not ? (struct line){LAYER_NOT_CHECKED, .text = why_not}
+                    : (struct line){LAYER_OK, .text = python_description(m)};
 }
 
 static struct line describe_health(const struct machine *m)
@@ -230,7 +231,8 @@ static struct line describe_device(const struct device *device)
 static void add_layer(struct report *report, const char *name, const char *title, struct line line,
                       bool is_of_a_device)
 {
-    ARRAY_ADD(report->layers, {name, title, line.state, text_printable(line.text), is_of_a_device});
+    ARRAY_ADD(report->layers,
+              {name, title, line.state, text_printable(line.text), line.is_absent, is_of_a_device});
 }
 
 static enum layer_state state_of(const struct finding *finding)
@@ -249,7 +251,8 @@ static enum layer layer_of(const struct finding *finding)
 static struct line with_findings(struct line line, const struct report *report, enum layer layer)
 {
     /* Something absent is no failure until a rule says that it matters. */
-    if (line.state == LAYER_FAILED && !count_findings(report, SEVERITY_ERROR))
+    line.is_absent = line.state == LAYER_FAILED && !count_findings(report, SEVERITY_ERROR);
+    if (line.is_absent)
         line.state = LAYER_NOT_CHECKED;
     FOR_EACH (finding, report->findings) {
         bool has_line_of_its_own = layer == LAYER_CUDA && finding->subject.kind == SUBJECT_GPU;
@@ -260,6 +263,8 @@ static struct line with_findings(struct line line, const struct report *report, 
         /* The fault showed elsewhere, so why this layer was not read no longer matters. */
         if (line.state == LAYER_NOT_CHECKED)
             line.text = "see the findings";
+        else if (line.state == LAYER_OK)
+            line.text = text_format("%s; see the findings", line.text);
         line.state = state_of(finding);
     }
     return line;

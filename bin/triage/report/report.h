@@ -19,6 +19,7 @@ struct report_layer {
     const char *name, *title; /* for programs, and for people */
     enum layer_state state;
     const char *text;
+    bool is_absent;      /* it was looked for, and its absence is no fault here */
     bool is_of_a_device; /* the result of the test kernel on one of them */
 };
 

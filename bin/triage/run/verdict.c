@@ -109,6 +109,13 @@ static void save_capture(const char *path, struct snapshot *snapshot, const stru
     output_commit(&file);
 }
 
+/* Someone who was asked for a capture would otherwise look for a file that is not there. */
+static void tell_of_no_capture(const struct snapshot *run, const struct run_options *options)
+{
+    if (options->capture && snapshot_number(run, FACT_RUN_STATUS, 0) != 0)
+        cli_complain("no sign of a GPU failure was found, so %s was not written", options->capture);
+}
+
 struct verdict_effects give_verdict(const struct snapshot *run, const char *program,
                                     const struct printed *printed,
                                     const struct run_options *options)
@@ -116,8 +123,10 @@ struct verdict_effects give_verdict(const struct snapshot *run, const char *prog
     struct failure failure = failure_read(cli_allocated(machine_read(run)));
     bool is_unrelated = failure.outcome == OUTCOME_UNRELATED;
     if (is_unrelated && !options->wants_summary && !options->guard &&
-        !snapshot_get(run, FACT_PS_ASKED_MS))
+        !snapshot_get(run, FACT_PS_ASKED_MS)) {
+        tell_of_no_capture(run, options);
         return (struct verdict_effects){0};
+    }
     struct snapshot *snapshot = gather(&(struct gather_options){
         .depth = !is_unrelated && failure_needs_probe(&failure) ? DEPTH_FULL : DEPTH_PASSIVE,
         .timeout = DEFAULT_TIMEOUT_SECONDS,
@@ -130,6 +139,8 @@ struct verdict_effects give_verdict(const struct snapshot *run, const char *prog
                     (failure.outcome != OUTCOME_REFUSED_GPU && !is_unrelated);
     if (has_news && options->capture)
         save_capture(options->capture, snapshot, report);
+    else
+        tell_of_no_capture(run, options);
     if (has_news && !save_report(report, options) &&
         (options->is_json || !was_already_shown(report, printed)))
         show_report(report, options->is_json);

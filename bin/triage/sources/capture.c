@@ -3,6 +3,7 @@
 #include "base/secrets.h"
 #include "common/cli.h"
 #include "import/import.h"
+#include "import/recognize.h"
 #include "messages/migrate.h"
 
 #include <jansson.h>
@@ -97,6 +98,8 @@ static const char *read_input(struct input *input, struct snapshot *snapshot)
 {
     if (input->problem)
         return input->problem;
+    if (are_own_reports(input->window, input->end))
+        return "it holds reports, and not a capture; give it to cuda-triage summarize";
     if (!is_for_json_parser(input))
         return import_read(input, snapshot);
     if (input->end > CAPTURE_MAX_BYTES)

@@ -49,6 +49,24 @@ static void add_findings(struct fleet *fleet, struct node *node, json_t *finding
     worsen(node, states[groups_add(&fleet->groups, node->name, findings)]);
 }
 
+struct unknown_reason {
+    const char *name;
+    struct list hosts;
+};
+
+static json_t *unknown_reasons_to_json(struct catalog *reasons)
+{
+    json_t *array = json_array();
+    catalog_sort(reasons);
+    for (size_t i = 0; i < reasons->records.count; i++) {
+        struct unknown_reason *reason = reasons->records.items[i];
+        json_t *object = cli_allocated(json_pack("{ss}", "reason", reason->name));
+        json_merge(object, hostlist_to_json(&reason->hosts));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
 static void take_verdict(struct fleet *fleet, struct node *node, json_t *report)
 {
     static const enum state verdicts[] = {STATE_OK, STATE_WARNING, STATE_ERROR};
@@ -57,6 +75,11 @@ static void take_verdict(struct fleet *fleet, struct node *node, json_t *report)
         if (member_is(report, "status", state_names[verdicts[i]]))
             state = verdicts[i];
     worsen(node, state);
+    const char *why = member_text(report, "why_unknown");
+    if (*why) {
+        struct unknown_reason *reason = catalog_get(&fleet->unknown_reasons, why, sizeof *reason);
+        hostlist_add(&reason->hosts, node->name);
+    }
     add_findings(fleet, node, json_object_get(report, "findings"));
 }
 
@@ -259,13 +282,15 @@ json_t *fleet_to_json(struct fleet *fleet)
     for (enum state state = STATE_OK; state < STATES; state++)
         list_free(&hosts[state]);
     return cli_allocated(json_pack(
-        "{sI so so so so sI so so sI so so so}", "answered", (json_int_t)fleet->nodes.records.count,
-        "nodes", states, "causes", groups_to_json(&fleet->groups), "gaps", gaps, "odd_ones",
-        census_to_json(&fleet->census), "compared_cards",
-        (json_int_t)speeds_compared(&fleet->speeds), "slow_cards", speeds_to_json(&fleet->speeds),
-        "hot_cards", speeds_hot_cards(&fleet->speeds), "repeated_reports",
-        (json_int_t)fleet->repeated_reports, "inventory", inventory_to_json(&fleet->inventory),
-        "upgrade", upgrade, "jobs", stacks_to_json(&fleet->jobs)));
+        "{sI so so so so sI so so sI so so so so}", "answered",
+        (json_int_t)fleet->nodes.records.count, "nodes", states, "causes",
+        groups_to_json(&fleet->groups), "gaps", gaps, "odd_ones", census_to_json(&fleet->census),
+        "compared_cards", (json_int_t)speeds_compared(&fleet->speeds), "slow_cards",
+        speeds_to_json(&fleet->speeds), "hot_cards", speeds_hot_cards(&fleet->speeds),
+        "repeated_reports", (json_int_t)fleet->repeated_reports, "inventory",
+        inventory_to_json(&fleet->inventory), "upgrade", upgrade, "jobs",
+        stacks_to_json(&fleet->jobs), "why_unknown",
+        unknown_reasons_to_json(&fleet->unknown_reasons)));
 }
 
 void fleet_free(struct fleet *fleet)
@@ -278,6 +303,9 @@ void fleet_free(struct fleet *fleet)
     speeds_free(&fleet->speeds);
     for (size_t i = 0; i < fleet->nodes.records.count; i++)
         list_free(&((struct node *)fleet->nodes.records.items[i])->cards);
+    for (size_t i = 0; i < fleet->unknown_reasons.records.count; i++)
+        list_free(&((struct unknown_reason *)fleet->unknown_reasons.records.items[i])->hosts);
+    catalog_free(&fleet->unknown_reasons);
     catalog_free(&fleet->card_names);
     catalog_free(&fleet->nodes);
     catalog_free(&fleet->expected);

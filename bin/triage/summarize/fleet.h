@@ -14,6 +14,7 @@ struct fleet {
     struct catalog expected; /* names, which the caller adds */
     struct catalog aliases;  /* other names of nodes that answered */
     struct catalog card_names;
+    struct catalog unknown_reasons; /* why nodes reached no verdict */
     struct census census;
     struct inventory inventory;
     struct upgrade upgrade; /* whose driver the caller sets */

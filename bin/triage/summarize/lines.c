@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "rejoin.h"
 #include "triage/sources/import/packing.h"
+#include "triage/sources/import/recognize.h"
 
 #include <errno.h>
 #include <string.h>
@@ -26,6 +27,9 @@ static const char *read_open_file(gzFile file, const char *name, line_taker *tak
             gztell(file) == got ? why_packed(buffer, (size_t)got, "cuda-triage summarize") : NULL;
         if (packing)
             return text_format("cannot read %s: %s", name, packing);
+        if (gztell(file) == got && is_own_capture(buffer, (size_t)got))
+            return text_format(
+                "%s is a capture; make a report of it with cuda-triage --json --replay", name);
         char *line = buffer, *fresh = buffer + held, *end = fresh + got;
         for (char *newline; (newline = memchr(fresh, '\n', end - fresh));
              fresh = line = newline + 1) {

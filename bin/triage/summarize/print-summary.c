@@ -72,7 +72,7 @@ static void print_example(FILE *stream, const json_t *cause)
         fprintf(stream, "  example   %s\n", member_text(cause, "example_host"));
     print_each_line(stream, cause, "evidence");
     print_each_line(stream, cause, "fix");
-    if (*member_text(cause, "who"))
+    if (*member_text(cause, "who") && !member_is(cause, "who", "unknown"))
         fprintf(stream, "  who       the %s\n", show_member(cause, "who"));
 }
 
@@ -92,6 +92,16 @@ static void print_cause(FILE *stream, const json_t *cause)
         fprintf(stream, "\n  Of those, these need another fix: %s\n",
                 show_member(other, "summary"));
         print_example(stream, other);
+    }
+}
+
+static void print_unknown_reasons(FILE *stream, const json_t *reasons)
+{
+    json_t *reason;
+    for (size_t i = 0; (reason = json_array_get(reasons, i)); i++) {
+        print_heading(stream, COLOUR_YELLOW, "unknown");
+        fprintf(stream, " %s\n", show_member(reason, "reason"));
+        print_hosts(stream, "nodes", reason);
     }
 }
 
@@ -271,6 +281,8 @@ static void print_objections(FILE *stream, const json_t *summary)
         print_heading(stream, COLOUR_RED, "no pass");
     else
         print_heading(stream, COLOUR_YELLOW, "no verdict");
+    if (count_of(json_object_get(json_object_get(summary, "nodes"), "error"), "count"))
+        fputs(" a node has an error;", stream);
     json_t *objection;
     for (size_t i = 0; (objection = json_array_get(objections, i)); i++)
         fprintf(stream, "%s %s", i ? ";" : "", text_printable(json_string_value(objection)));
@@ -286,6 +298,7 @@ void print_summary(FILE *stream, const json_t *summary)
         print_cause(stream, cause);
     for (size_t i = 0; i < json_array_size(json_object_get(summary, "jobs")); i++)
         print_job(stream, json_array_get(json_object_get(summary, "jobs"), i));
+    print_unknown_reasons(stream, json_object_get(summary, "why_unknown"));
     print_gaps(stream, json_object_get(summary, "gaps"));
     print_inventory(stream, json_object_get(summary, "inventory"));
     print_odd_ones(stream, json_object_get(summary, "odd_ones"));

@@ -13,6 +13,7 @@
 #include "triage/sources/site/data-directory.h"
 #include "verdict.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char help[] =
@@ -98,6 +99,10 @@ static void take_line(void *rejoiner, const char *line, size_t length)
 
 static void read_file(struct input *input, const char *path)
 {
+    struct stat status;
+    if (!text_equals(path, "-") && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        cli_refuse("%s is a directory; name its files, or give --history if it holds records",
+                   path);
     size_t earlier_reports = input->fleet.reports;
     const char *problem = lines_read(path, take_line, &input->rejoiner);
     if (problem)

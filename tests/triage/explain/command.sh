@@ -214,4 +214,12 @@ expect "an answer before the end" contains "$first" cudaErrorIllegalAddress
 run bash -c 'cuda-triage explain 700 >/dev/full'
 expect_status 3
 
+# The numbers in a drain reason are no errors.
+run cuda-triage explain --json 'gpu-count-wrong: 8 GPUs are expected, but the driver has 0 - also uvm-missing [cuvet]'
+expect_json '[([.explanations[].id] | sort), .unknown]' '[["gpu-count-wrong","uvm-missing"],[]]'
+
+run cuda-triage explain 'RuntimeError: DataLoader worker (pid(s) 123) exited unexpectedly'
+expect_err 'only says that a worker failed'
+run cuda-triage explain - <<<$'error: job 1 is stuck [rank-not-joined]\n  evidence  rank 1 sleeps'
+expect_err 'already holds a diagnosis'
 finish

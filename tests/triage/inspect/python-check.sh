@@ -52,7 +52,7 @@ rm "$site/nvidia/nccl/lib/libnccl.so.2"
 on healthy.h200-hardware
 expect_status 1
 expect_json '.findings[0] | [.id, .who]' '["library-missing","user"]'
-expect_json "$line" "${described/ok/failed}"
+expect_json "$line" "${described/ok/failed}; see the findings"
 on healthy.h200-hardware --node
 expect_status 0
 

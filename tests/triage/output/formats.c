@@ -72,7 +72,7 @@ END_TEST
 START_TEST(line_names_the_root_cause_first)
 {
     stage_broken_node();
-    ck_assert_str_eq(render(print_line), "error gpu-off-bus: The nodes GPU 1 is lost Xid 79, "
+    ck_assert_str_eq(render(print_line), "error gpu-off-bus: The node GPU 1 is lost Xid 79, "
                                          "reboot - also ecc-error\n");
 }
 END_TEST

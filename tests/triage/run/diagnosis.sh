@@ -11,7 +11,7 @@ started_no_cuda() { expect 'CUDA was not started' test ! -s calls; }
 gives 0 '' 'echo "CUDA error: out of memory"; refuse 2 cuMemAlloc_v2'
 expect_equal "$err" ''
 gives 3 '' 'refuse 201 cuCtxGetDevice_v2; echo "Invalid argument" >&2; exit 3'
-expect_equal "$err" 'Invalid argument'
+expect_equal "$err" $'Invalid argument\ncuda-triage run: no sign of a GPU failure was found, so capture was not written'
 gives 139 '' 'ulimit -c 0; kill -SEGV $$'
 gives 1 '' 'echo "CUDA out of memory; retrying"; refuse 2 cuMemAlloc_v2; raise "KeyError: 7"'
 gives 1 '' 'echo "CUDA out of memory; retrying"; (raise "KeyError: 7" "[rank1]: "); raise "errors.ChildFailedError:"'

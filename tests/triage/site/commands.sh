@@ -152,4 +152,14 @@ cp demanding etc/cuvet.conf
 site_make install-site-file
 site_make uninstall-site-file
 expect 'it is kept' cmp demanding etc/cuvet.conf
+
+# A list that misses many hosts is one mistake, and a directory that cannot take records gets a note.
+printf '[group a]\nhosts = gpu[1-200]\ngpus = 8\n[group b]\nhosts = *\nrecord = %s\n' "$scratch/records" >"$scratch/zeros"
+run cuda-triage --check-config --config="$scratch/zeros" --host='gpu[001-200]'
+expect_equal "$(grep -c ^mistake: <<<"$out")" 1
+expect_out 'is not found on this machine'
+mkdir -m 755 "$scratch/records"
+run cuda-triage --check-config --config="$scratch/zeros" --host=login
+expect_status 0
+expect_out 'its usual mode is 1777'
 finish

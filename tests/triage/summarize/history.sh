@@ -41,6 +41,8 @@ ids='[.findings[].id]'
     record 11 gpu3 3b c gpu-memory-full 15 u5
 } >moved
 gives 0 "$ids" '[]' two
+run cuda-triage summarize --history two <(record 09 gpu1 3b a kernel-fault 13 u3)
+expect_out 'no other node has a record'
 gives 1 "$ids" '["card-keeps-failing"]' moved
 expect_json '.gpus[0] | [.uuid, .failures, .jobs, .first, .last, .slots, .blamed]' \
     '["GPU-a",3,["11","12","13"],"2026-03-01T12:00:00Z","2026-03-09T12:00:00Z",["gpu1 0000:3b:00.0","gpu2 0000:86:00.0"],true]'

@@ -55,6 +55,6 @@ expect_err 'skipped 12 reports with a schema above 1'
 refuses 'no report in the input (0 lines skipped)' cuda-triage summarize --expect-nodes=a1 /dev/null
 refuses 'no report in the input (1 line skipped)' cuda-triage summarize <<<'0: command not found'
 refuses 'cannot read absent: No such file' cuda-triage summarize clean absent
-refuses 'cannot read .: Is a directory' cuda-triage summarize .
+refuses '. is a directory; name its files' cuda-triage summarize .
 refuses 'a line of more than 4 MiB' cuda-triage summarize /dev/zero
 finish

@@ -118,6 +118,8 @@ void judge_unread_log(const struct machine *m, struct findings *findings)
         "the kernel log was not read (%s), so an Xid may have been missed", why_log_is_unread(m));
     if (m->is_imported)
         finding_fix(f, "Replay the whole file from: sudo nvidia-bug-report.sh");
+    else if (fact_int(m, FACT_PROCESS_UID) == 0 && !m->in_container)
+        finding_fix(f, "Check that /dev/kmsg exists, and that no sandbox hides it from the check.");
     else
         finding_fix(f, "Run the check as root%s.", m->in_container ? ", on the host" : "");
 }

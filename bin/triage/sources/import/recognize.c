@@ -3,10 +3,11 @@
 #include "base/array.h"
 
 #include <string.h>
+#include <sys/param.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { GZIP_HEADER = 16, UNPACKED_START = 4096 };
+enum { GZIP_HEADER = 16, UNPACKED_START = 4096, CAPTURE_START = 40 };
 
 /* A bug report holds nvidia-smi's output too, so its marks come first. */
 static const struct {
@@ -49,4 +50,24 @@ const char *import_recognize(const char *start, size_t length)
     inflate(&stream, Z_SYNC_FLUSH);
     inflateEnd(&stream);
     return recognize_text(text, sizeof text - stream.avail_out);
+}
+
+static bool holds(const char *start, size_t length, const char *mark)
+{
+    return memmem(start, length, mark, strlen(mark));
+}
+
+bool is_own_capture(const char *start, size_t length)
+{
+    /* A capture has a member on each line, where a log in JSON has an object. */
+    length = MIN(length, CAPTURE_START);
+    return (holds(start, length, "{\n") || holds(start, length, "{\r\n")) &&
+           (holds(start, length, "\"facts\": {") || holds(start, length, "\"cuvet-snapshot\""));
+}
+
+/* A job's log may hold a report too, but not in its first line. */
+bool are_own_reports(const char *start, size_t length)
+{
+    const char *end = memchr(start, '\n', length);
+    return holds(start, end ? (size_t)(end - start) : length, "{\"schema\":1,\"host\":");
 }

@@ -1,7 +1,8 @@
-/* Tells the files of NVIDIA's own tools, which --replay reads, from other text. */
+/* Tells our own files, and those of NVIDIA's tools that --replay reads, from other text. */
 #ifndef TRIAGE_SOURCES_IMPORT_RECOGNIZE_H
 #define TRIAGE_SOURCES_IMPORT_RECOGNIZE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define INPUT_BUG_REPORT "nvidia-bug-report.log"
@@ -18,5 +19,9 @@ const char *import_mark_in(const char *line);
 
 #define SEVERAL_MACHINES                                                                           \
     "it holds nvidia-smi's output from more than one machine; replay each alone"
+
+/* Whether a file that starts with these bytes is from --capture, or holds reports from --json. */
+bool is_own_capture(const char *start, size_t length);
+bool are_own_reports(const char *start, size_t length);
 
 #endif

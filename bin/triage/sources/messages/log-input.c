@@ -14,6 +14,8 @@
 
 enum { CHUNK = 65536, GZIP_WINDOW = 16 + MAX_WBITS };
 
+static const char diagnosis_mark[] = "]\n  evidence  ";
+
 /* Short waits add up, or a log that trickles in would never be answered. */
 static void wait_for_more(struct log_input *input)
 {
@@ -42,9 +44,12 @@ static bool feed(struct log_input *input, const char *bytes, size_t size)
     if (!input->has_begun && size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0)
         input->problem = "it is a program, a library or a core dump, and not a log; try "
                          "cuda-triage inspect, or cuda-triage run --";
+    else if (!input->has_begun && is_own_capture(bytes, size))
+        input->problem = "it is a capture, and not a log; give it to cuda-triage --replay";
     else if (!input->has_begun)
         input->problem = why_packed(bytes, size, "cuda-triage explain");
     input->has_begun |= size > 0;
+    input->holds_diagnosis |= memmem(bytes, size, diagnosis_mark, strlen(diagnosis_mark)) != NULL;
     if (!input->problem)
         messages_feed(input->messages, STREAM_OUT, bytes, size);
     return !input->problem;

@@ -13,6 +13,7 @@ struct log_input {
     void *data;
     double seconds_waited;
     bool has_begun;
+    bool holds_diagnosis; /* from cuda-triage run or libcuvet */
     const char *problem;
     const char *report; /* set if it is a file that --replay reads, to that kind's name */
 };

@@ -250,10 +250,29 @@ static bool ask_line(struct query *query, const char *text, const char *rest)
     return query->count > before;
 }
 
+/* "ID: SUMMARY - also ID, ID", whose summary may hold numbers that are no errors. */
+static bool ask_drain_reason(struct query *query, const char *text)
+{
+    text = without(without(text, "error "), "warning ");
+    const char *id = text_format("%.*s", (int)strcspn(text, ": "), text);
+    if (!text_starts_with(text + strlen(id), ": ") || cause_find(id) == NO_CAUSE ||
+        !strchr(id, '-'))
+        return false;
+    ask_cause(query, cause_find(id));
+    const char *others = strstr(text, " - also ");
+    FOR_EACH (word, text_split(others, ", "))
+        if (strchr(*word, '-') && cause_find(*word) != NO_CAUSE)
+            ask_cause(query, cause_find(*word));
+    return true;
+}
+
 const char *query_record(const char *typed, struct snapshot *snapshot)
 {
     struct query query = {snapshot, 0};
-    const char *text = tidy(typed), *rest = ask_list(&query, text);
+    const char *text = tidy(typed);
+    if (ask_drain_reason(&query, text))
+        return NULL;
+    const char *rest = ask_list(&query, text);
     bool is_known = (!*rest && rest != text) || ask_name(&query, rest) ||
                     ask_fragment(&query, rest) || ask_id(&query, rest) ||
                     ask_line(&query, text, rest);

@@ -244,6 +244,10 @@ static void judge_places(struct ranking *ranking, struct catalog *tallies, size_
         else if (!has_accused_card(tally, &ranking->cards))
             accuse(tally, CAUSE_NODE_KEEPS_FAILING, text_format("the node %s", tally->name),
                    by_users, &ranking->findings);
+        if (tally->is_accused && by_users && ranking->nodes.records.count == 1)
+            finding_evidence(ranking->findings.last,
+                             "no other node has a record; if these users run only on this one, "
+                             "their programs may be at fault instead");
     }
 }
 

@@ -83,8 +83,9 @@ int summarize_history(char *const *paths, long long since, bool as_json)
     }
     size_t lost = complain_of_losses();
     if (!history.reports && !history.xids && !history.earlier_inputs)
-        cli_refuse("no record, report or Xid in the input: nothing has failed, or cuvet.conf does "
-                   "not set record");
+        cli_refuse("no record, report or Xid in the input: nothing has failed, cuvet.conf does "
+                   "not set record, or the nodes cannot write there (see journalctl -t "
+                   "cuvet-record on one)");
     static struct ranking ranking;
     ranking = history_judge(&history);
     int status = ranking.findings.count ? STATUS_FAILED : lost ? STATUS_NO_VERDICT : STATUS_OK;
