@@ -30,6 +30,21 @@ STANDIN_GPUS=0 run cuda-triage run -- bash -c "raise \"ModuleNotFoundError: No m
 expect 'the package leads' grep -q 'PyTorch cannot be imported' < <(grep -m 1 '^error: ' <<<"$err")
 expect_err "The job's environment is at fault."
 
+# So would these fail there, and the lack of a GPU is blamed only for what follows from it.
+without_gpu() {
+    LD_LIBRARY_PATH='' run cuda-triage run -- bash -c 'echo "importing torch.cuda"; echo "$0" >&2; exit 1' "$1"
+    err=$(grep -m 1 '^error: ' <<<"$err")
+    expect_err "$2"
+}
+without_gpu 'RuntimeError: DataLoader worker (pid 7) is killed by signal: Killed.' 'worker was killed'
+without_gpu 'RuntimeError: DataLoader worker (pid(s) 7) exited unexpectedly' 'DataLoader worker ended'
+without_gpu 'ProcessExitedException: process 0 terminated with signal SIGSEGV' 'crashed in compiled code'
+without_gpu 'ImportError: libGL.so.1: cannot open shared object file: No such file' 'could not be loaded'
+without_gpu 'ImportError: /env/torch/_C.so: undefined symbol: frobnicate' 'needs a symbol'
+if [[ $(LD_LIBRARY_PATH='' cuda-triage) == *'[no-gpu]'* ]]; then
+    without_gpu 'ValueError: ProcessGroupNCCL is only supported with GPUs, no GPUs found!' '[no-gpu]'
+fi
+
 # One run inside another gives one diagnosis.
 for script in 'echo CUDA error: invalid device ordinal; exit 1' 'echo no kernel image is available; exit 1'; do
     run cuda-triage run -- cuda-triage run -- bash -c "$script"
