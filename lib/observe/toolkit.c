@@ -1,8 +1,10 @@
 #include "toolkit.h"
 
+#include "catalog/versions.h"
 #include "observe.h"
 
 #include <libgen.h>
+#include <string.h>
 #include <unistd.h>
 
 /* 0 if there is no such header. */
@@ -16,20 +18,29 @@ static int version_in(const struct system *system, const char *header)
     return version;
 }
 
+/* conda packs nvcc apart from the headers, and has the version in the name of its record. */
+static int version_in_conda(const struct system *system, const char *root)
+{
+    struct strings records = system_glob(
+        system, text_format("%s/conda-meta/cuda-nvcc{-tools,}-[0-9]*.json", glob_literal(root)));
+    return records.count ? cuda_version_parse(strpbrk(strrchr(records.items[0], '/'), "0123456789"))
+                         : 0;
+}
+
 static bool record_version(struct snapshot *snapshot, const struct system *system, const char *root)
 {
     static const char *const directories[] = {"include", "targets/x86_64-linux/include",
                                               "targets/sbsa-linux/include"};
-    for (size_t i = 0; i < COUNT_OF(directories); i++) {
-        int version =
-            version_in(system, text_format("%s/%s/cuda_runtime_api.h", root, directories[i]));
-        if (version) {
-            snapshot_set(snapshot, FACT_TOOLKIT_ROOT, root);
-            snapshot_set_number(snapshot, FACT_TOOLKIT_VERSION, version);
-            return true;
-        }
-    }
-    return false;
+    int version = 0;
+    for (size_t i = 0; !version && i < COUNT_OF(directories); i++)
+        version = version_in(system, text_format("%s/%s/cuda_runtime_api.h", root, directories[i]));
+    if (!version)
+        version = version_in_conda(system, root);
+    if (!version)
+        return false;
+    snapshot_set(snapshot, FACT_TOOLKIT_ROOT, root);
+    snapshot_set_number(snapshot, FACT_TOOLKIT_VERSION, version);
+    return true;
 }
 
 static const char *root_of(const char *nvcc)

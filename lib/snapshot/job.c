@@ -45,6 +45,7 @@ static const struct field job_fields[] = {
     FIELD(job, python.is_free_threaded, FACT_PYTHON_FREE_THREADED),
     FIELD(job, python.is_locked, FACT_PYTHON_LOCKED),
     FIELD(job, python.nvcc, FACT_PYTHON_NVCC),
+    FIELD(job, python.nvcc_variable, FACT_PYTHON_NVCC_VARIABLE),
     FIELD(job, python.nvcc_cuda, FACT_PYTHON_NVCC_CUDA),
     FIELD(job, python.was_read, FACT_PYTHON_READ),
     {.key = {NULL}},

@@ -109,6 +109,7 @@ struct job_python {
     bool is_locked; /* by a uv project */
     bool was_read;  /* to the end */
     const char *nvcc;
+    const char *nvcc_variable; /* that chose it, if one did */
     int nvcc_cuda;
 };
 

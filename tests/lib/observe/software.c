@@ -186,6 +186,10 @@ START_TEST(the_toolkit_is_where_nvcc_leads)
     observe_toolkit(&facts, &staged);
     assert_fact("toolkit.root", "/opt/12.4");
     assert_fact("toolkit.version", "12040");
+    put("/opt/12.4/targets/sbsa-linux/include/cuda_runtime_api.h", "\n");
+    put("/opt/12.4/conda-meta/cuda-nvcc-tools-12.9.86-he02047a_2.json", "{}");
+    observe_toolkit(&facts, &staged);
+    assert_fact("toolkit.version", "12090");
 }
 END_TEST
 

@@ -215,7 +215,10 @@ static void judge_nvcc(const struct job_check *check, const struct job_package *
         finding_add(check->findings, CAUSE_NVCC_MISMATCH, job_subject(check, torch),
                     "nvcc %s cannot build extensions for %s", cuda_version_text(python->nvcc_cuda),
                     package_description(torch));
-    finding_evidence(f, "PyTorch would use %s", python->nvcc);
+    finding_evidence(f, "PyTorch would use %s%s", python->nvcc,
+                     *python->nvcc_variable
+                         ? text_format(", because %s points there", python->nvcc_variable)
+                         : "");
     finding_fix(f,
                 "Nothing needs to be done unless you compile extensions. For that, set CUDA_HOME "
                 "to a toolkit of CUDA %s.",

@@ -24,13 +24,15 @@ static int toolkit_version_at(const struct system *system, const char *root)
 }
 
 /* In the order of torch.utils.cpp_extension. Activating an environment puts its bin on PATH. */
-static const char *find_nvcc(const struct environment *environment)
+static const char *find_nvcc(const struct environment *environment, const char **variable)
 {
     static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH"};
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *root = system_variable(environment->system, variables[i]);
-        if (root && *root)
+        if (root && *root) {
+            *variable = variables[i];
             return text_format("%s/bin/nvcc", root);
+        }
     }
     const char *own = text_format("%s/bin/nvcc", environment->facts.prefix);
     if (environment->facts.conda && path_exists(environment->system, own))
@@ -41,11 +43,12 @@ static const char *find_nvcc(const struct environment *environment)
 
 static void read_nvcc(struct job_python *facts, const struct environment *environment)
 {
-    const char *nvcc = find_nvcc(environment);
+    const char *variable = NULL, *nvcc = find_nvcc(environment, &variable);
     const char *real = system_resolve(environment->system, nvcc);
     if (!real)
         return;
     facts->nvcc = nvcc;
+    facts->nvcc_variable = variable;
     facts->nvcc_cuda = toolkit_version_at(environment->system, path_parent(path_parent(real)));
     if (!facts->nvcc_cuda)
         facts->nvcc_cuda = toolkit_version_at(environment->system, path_parent(path_parent(nvcc)));
