@@ -8,6 +8,14 @@ const struct generation *generation_find(int pci_id)
     return NULL;
 }
 
+const struct generation *generation_of_arch(int arch)
+{
+    FOR_EACH (generation, generation_table)
+        if (arch >= generation->archs.first && arch <= generation->archs.last)
+            return generation;
+    return NULL;
+}
+
 struct driver_range generation_drivers(const struct generation *generation)
 {
     return (struct driver_range){generation->first_branch, generation->last_branch,

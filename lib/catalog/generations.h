@@ -19,6 +19,8 @@ struct driver_range {
 
 /* NULL if the PCI device id is of no known generation. */
 const struct generation *generation_find(int pci_id);
+/* NULL if the architecture is of no known generation. */
+const struct generation *generation_of_arch(int arch);
 struct driver_range generation_drivers(const struct generation *generation);
 /* The drivers that are in both. */
 struct driver_range range_shared(struct driver_range one, struct driver_range other);

@@ -99,6 +99,15 @@ int cuda_of_branch(int branch)
     return branch_is_newer_than_known(branch) ? 0 : cuda;
 }
 
+int first_branch_of_cuda(int version)
+{
+    int branch = 0;
+    FOR_EACH (known, branch_table)
+        if (known->cuda <= version)
+            branch = MAX(branch, known->number);
+    return branch;
+}
+
 const struct architecture *architecture_find(int arch)
 {
     FOR_EACH (entry, architecture_table)

@@ -39,6 +39,8 @@ int cuda_oldest_branch(int version);
 int cuda_version_parse(const char *text);
 /* The CUDA that a driver branch supports; 0 if the branch is older or newer than any known. */
 int cuda_of_branch(int branch);
+/* A driver that supports this CUDA is of this branch or a later one; 0 if that is not known. */
+int first_branch_of_cuda(int version);
 bool branch_is_newer_than_known(int branch);
 
 /* An architecture is 10 x major + minor of a compute capability: 90, 121. */

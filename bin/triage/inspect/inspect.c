@@ -17,6 +17,10 @@
 #include "triage/sources/site/data-directory.h"
 #include "triage/sources/site/site-file.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
 static const char help[] =
     "Usage: cuda-triage inspect [OPTION]... FILE|ENVIRONMENT...\n"
     "Tell whether a program, a library or a Python environment will run on this machine's GPUs,\n"
@@ -37,6 +41,8 @@ static const char help[] =
 
 struct options {
     struct targets targets;
+    struct strings gpu_names;
+    bool is_supposed; /* an option named the GPUs or the driver */
     bool as_json;
     const char *capture, *replay, *config;
     struct snapshot site; /* the rules for this machine */
@@ -45,6 +51,7 @@ struct options {
 struct results {
     json_t *files; /* NULL without --json */
     int driver_cuda;
+    struct strings gpu_names;
     bool any_printed, any_unreadable, any_unsaved, lacks_rules, any_with[VERDICT_UNKNOWN + 1];
     /* What holds for a package is said once, after all of its files. */
     ARRAY(struct finding) of_packages;
@@ -70,7 +77,7 @@ static void print_inspection(struct results *results, const struct inspection *i
 {
     fputs(results->any_printed ? "\n" : "", stdout);
     results->any_printed = true;
-    inspection_print(inspection);
+    inspection_print(inspection, results->gpu_names);
     FOR_EACH (finding, inspection->findings) {
         if (finding->subject.kind == SUBJECT_PACKAGE && !inspection->job.python.was_read)
             fold(results, finding);
@@ -132,6 +139,8 @@ static void inspect(struct results *results, const struct options *options, cons
         cli_complain("%s", mistake);
     results->lacks_rules = mistake;
     targets_set_facts(&options->targets, &snapshot);
+    if (options->is_supposed)
+        snapshot_set_number(&snapshot, FACT_TARGET_SUPPOSED, 1);
     if (options->capture)
         results->any_unsaved = !save_capture(options->capture, &snapshot);
     report_on(results, &snapshot);
@@ -162,7 +171,7 @@ static struct options read_options(int argc, char **argv)
     struct options options = {0};
     for (int option; (option = cli_next_option(argc, argv, table, help)) != -1;) {
         if (option == ARCH)
-            targets_add_archs(&options.targets, optarg);
+            targets_add_archs(&options.targets, &options.gpu_names, optarg);
         else if (option == DRIVER_CUDA)
             targets_set_driver(&options.targets, optarg);
         else if (option == CAPTURE)
@@ -174,7 +183,28 @@ static struct options read_options(int argc, char **argv)
         else
             options.as_json = true;
     }
+    options.is_supposed = options.targets.archs.count || options.targets.driver_cuda;
     return options;
+}
+
+static _Noreturn void refuse_no_operand(void)
+{
+    const char *active = getenv("VIRTUAL_ENV");
+    if (!active || !*active)
+        active = getenv("CONDA_PREFIX");
+    if (active && *active)
+        cli_refuse("name a program, a library or a Python environment; for the active one, add %s",
+                   text_shell_word(active));
+    cli_refuse("name a program, a library or a Python environment; see --help");
+}
+
+/* A name that is no file here may be a command, such as python. */
+static char *find_operand(char *name)
+{
+    struct stat status;
+    bool is_path = strchr(name, '/') || lstat(name, &status) == 0;
+    const char *on_path = is_path || !*name ? NULL : system_program(system_here(), name);
+    return on_path ? text_copy(on_path) : name;
 }
 
 static void check_operands(const struct options *options, int argc, char **argv)
@@ -182,7 +212,7 @@ static void check_operands(const struct options *options, int argc, char **argv)
     if (options->replay)
         cli_refuse_operands(argc, argv);
     else if (optind == argc)
-        cli_refuse("name a program, a library or a Python environment; see --help");
+        refuse_no_operand();
     if (options->capture && argc - optind > 1)
         cli_refuse("--capture holds one program or environment, and %d are named", argc - optind);
     const struct file_use files[] = {{"the inspected file", argv[optind], FILE_READ},
@@ -199,6 +229,8 @@ int inspect_main(int argc, char **argv)
     cli_start("cuda-triage inspect", STATUS_NO_VERDICT);
     static struct options options;
     options = read_options(argc, argv);
+    for (int i = optind; i < argc && !options.replay; i++)
+        argv[i] = find_operand(argv[i]);
     check_operands(&options, argc, argv);
     site_data_complain();
     if (!options.replay)
@@ -209,7 +241,8 @@ int inspect_main(int argc, char **argv)
     if (!options.targets.archs.count && !options.replay)
         targets_observe(&options.targets);
 
-    struct results results = {.files = options.as_json ? cli_allocated(json_array()) : NULL};
+    struct results results = {.files = options.as_json ? cli_allocated(json_array()) : NULL,
+                              .gpu_names = options.gpu_names};
     if (options.replay)
         inspect(&results, &options, NULL);
     for (int i = optind; i < argc; i++)

@@ -6,17 +6,6 @@
 
 #include <stdlib.h>
 
-static bool needs_gpu(const struct job *job)
-{
-    FOR_EACH (binary, job->binaries)
-        if (fatbins_have_kernels(binary->fatbins))
-            return true;
-    FOR_EACH (package, job->packages)
-        if (job->python.was_read && text_equals(package->build, "cuda"))
-            return true;
-    return false;
-}
-
 /* Not the report's own verdict, which is also about a machine. */
 static enum verdict verdict_of(const struct inspection *inspection)
 {
@@ -37,7 +26,7 @@ struct inspection inspection_of(const struct snapshot *snapshot)
     const struct job *job = &inspection.job;
     inspection.path = *job->path ? job->path : job->python.prefix;
     inspection.file = job->binaries.count && !job->python.was_read ? job->binaries.items : &no_file;
-    inspection.needs_gpu = needs_gpu(job);
+    inspection.needs_gpu = job_needs_gpu(job);
     /* A capture of a whole machine has other findings too. */
     const struct report *report = diagnose(snapshot);
     FOR_EACH (finding, report->findings)

@@ -1,5 +1,6 @@
 #include "show-text.h"
 
+#include "catalog/gpu-names.h"
 #include "common/terminal.h"
 #include "triage/model/gpu-code.h"
 #include "triage/model/job-check.h"
@@ -54,11 +55,14 @@ static const char *fits_text(struct fits fits)
     return text_format("%s, as machine code", share);
 }
 
-static void print_targets(const struct inspection *inspection)
+static void print_targets(const struct inspection *inspection, struct strings gpu_names)
 {
     int driver = inspection->targets.driver_cuda;
     print_row("driver", driver ? text_format("supports CUDA %s", cuda_version_text(driver))
                                : "not checked; name its CUDA version, as in --driver-cuda=12.4");
+    FOR_EACH (name, gpu_names)
+        print_row(name == gpu_names.items ? "GPU" : "",
+                  text_format("%s is sm_%d", *name, gpu_name_arch(*name)));
     if (inspection->needs_gpu && !inspection->targets.archs.count)
         print_row("GPU", "not checked: no GPU answers here (cuda-triage says why); name one, as in "
                          "--arch=sm_90");
@@ -88,7 +92,7 @@ static void print_libraries(const struct job *job)
                                            missing ? ", but not all that it needs" : ""));
 }
 
-static void print_file(const struct inspection *inspection)
+static void print_file(const struct inspection *inspection, struct strings gpu_names)
 {
     const struct job_binary *file = inspection->file;
     bool has_kernels = fatbins_have_kernels(file->fatbins);
@@ -105,7 +109,7 @@ static void print_file(const struct inspection *inspection)
         print_row("LTO code", targets_text(file->fatbins, IMAGE_LTO));
     print_libraries(&inspection->job);
     if (inspection->needs_gpu || binary_runtime(file))
-        print_targets(inspection);
+        print_targets(inspection, gpu_names);
     FOR_EACH (arch, inspection->targets.archs) {
         const char *label = text_format("on sm_%d", *arch);
         FOR_EACH (binary, inspection->job.binaries)
@@ -114,7 +118,7 @@ static void print_file(const struct inspection *inspection)
     }
 }
 
-static void print_environment(const struct inspection *inspection)
+static void print_environment(const struct inspection *inspection, struct strings gpu_names)
 {
     const struct job *job = &inspection->job;
     print_heading(inspection->path, text_format(": Python %s (%s) in %s", job->python.version,
@@ -125,7 +129,7 @@ static void print_environment(const struct inspection *inspection)
     }
     FOR_EACH (package, job->packages)
         print_row(package == job->packages.items ? "packages" : "", package_description(package));
-    print_targets(inspection);
+    print_targets(inspection, gpu_names);
     FOR_EACH (arch, inspection->targets.archs) {
         const char *label = text_format("on sm_%d", *arch);
         FOR_EACH (package, job->packages)
@@ -134,11 +138,11 @@ static void print_environment(const struct inspection *inspection)
     }
 }
 
-void inspection_print(const struct inspection *inspection)
+void inspection_print(const struct inspection *inspection, struct strings gpu_names)
 {
     POOL_SCOPE;
     if (inspection->job.python.was_read)
-        print_environment(inspection);
+        print_environment(inspection, gpu_names);
     else
-        print_file(inspection);
+        print_file(inspection, gpu_names);
 }

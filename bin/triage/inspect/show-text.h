@@ -4,6 +4,6 @@
 
 #include "inspection.h"
 /* All but the findings. */
-void inspection_print(const struct inspection *inspection);
+void inspection_print(const struct inspection *inspection, struct strings gpu_names);
 
 #endif

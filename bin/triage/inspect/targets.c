@@ -41,7 +41,7 @@ static int arch_of(const char *word)
 }
 
 /* Spaces may separate the architectures of a list, or the words of one name. */
-static void add_item(struct targets *targets, const char *item)
+static void add_item(struct targets *targets, struct strings *names, const char *item)
 {
     struct strings words = text_split(item, " \t");
     struct targets each = {0};
@@ -59,16 +59,21 @@ static void add_item(struct targets *targets, const char *item)
                    item, gpu_table.date);
     FOR_EACH (arch, each.archs)
         targets_add_arch(targets, *arch);
+    if (!is_list)
+        ARRAY_ADD(*names, item);
+    FOR_EACH (word, words)
+        if (is_list && gpu_name_arch(*word))
+            ARRAY_ADD(*names, *word);
 }
 
-void targets_add_archs(struct targets *targets, const char *list)
+void targets_add_archs(struct targets *targets, struct strings *names, const char *list)
 {
     static const char separators[] = ",;\r\n";
     if (!list[strspn(list, ",;\r\n \t")])
         cli_refuse("--arch: \"%s\" is not an architecture such as sm_90 or 9.0", list);
     struct strings items = text_split(list, separators);
     FOR_EACH (item, items) {
-        add_item(targets, text_trim(text_copy(*item)));
+        add_item(targets, names, text_trim(text_copy(*item)));
         if (targets->archs.count > MOST_ARCHS)
             cli_refuse("--arch: at most %d architectures can be compared", MOST_ARCHS);
     }

@@ -5,8 +5,8 @@
 #include "catalog/builds.h"
 #include "snapshot/snapshot.h"
 
-/* These read an option's value, or refuse it. */
-void targets_add_archs(struct targets *targets, const char *list);
+/* These read an option's value, or refuse it. Each GPU that was given by name is added to names. */
+void targets_add_archs(struct targets *targets, struct strings *names, const char *list);
 void targets_set_driver(struct targets *targets, const char *version);
 
 /* Adds this machine's GPUs, and its driver unless one was set. */

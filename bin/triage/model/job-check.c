@@ -24,6 +24,17 @@ struct targets job_targets(const struct machine *m)
     return targets;
 }
 
+bool job_needs_gpu(const struct job *job)
+{
+    FOR_EACH (binary, job->binaries)
+        if (fatbins_have_kernels(binary->fatbins))
+            return true;
+    FOR_EACH (package, job->packages)
+        if (job->python.was_read && text_equals(package->build, "cuda"))
+            return true;
+    return false;
+}
+
 const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

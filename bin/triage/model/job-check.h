@@ -11,6 +11,7 @@ struct job_check {
     struct job job;
     struct targets targets;
     bool targets_were_named; /* and are not simply all that the machine has */
+    bool met_cuda;           /* it ran, and CUDA had a part in how it went */
     struct findings *findings;
     bool *needs_new_build; /* for each package: it gets a finding whose fix is another build */
     bool skips_builds;     /* the findings are only counted, while a build is chosen */
@@ -18,6 +19,8 @@ struct job_check {
 
 /* What the facts under "target" name, or else the machine's GPUs and driver. */
 struct targets job_targets(const struct machine *m);
+/* Whether it has kernels, or a framework that is built for CUDA. */
+bool job_needs_gpu(const struct job *job);
 /* For the report's line: why no environment was checked, or "" and then what it holds. */
 const char *why_python_is_unchecked(const struct machine *m);
 const char *python_description(const struct machine *m);

@@ -200,5 +200,9 @@ void advise_driver_for_cuda(const struct job_check *check, struct finding *f, in
     FOR_EACH (arch, check->targets.archs)
         while (cuda_of_branch(branch) < cuda_first_for_arch(*arch))
             branch++;
-    finding_fix(f, "Or have the admin upgrade the driver to %d or later.", branch);
+    /* Where no build suits, advise_build has already asked for a newer driver. */
+    if (f->subject.kind == SUBJECT_PACKAGE && !cuda_major_for(&check->targets, 0))
+        finding_fix(f, "This build needs driver %d or later.", branch);
+    else
+        finding_fix(f, "Or have the admin upgrade the driver to %d or later.", branch);
 }

@@ -60,6 +60,8 @@ for name in H100 "NVIDIA H100 80GB HBM3" gh200 Hopper "H100, 9.0" "h100 H200"; d
 done
 fits ptx "T4,A100;RTX 4090,a10g"
 expect_json '[.files[0].fits[].arch]' '["sm_75","sm_80","sm_89","sm_86"]'
+run cuda-triage inspect --arch="RTX 4090,90,T4 8.0" ptx
+expect_equal "$(grep -o '[A-Z][A-Z0-9 ]* is sm_.*' <<<"${out//GPU/}" | xargs)" "RTX 4090 is sm_89 T4 is sm_75"
 for driver in 535 535.104.05 " R535 " 12.2 "CUDA 12.2"; do
     run cuda-triage inspect --json --arch=90 --driver-cuda="$driver" sm90
     expect_out '"driver_cuda":"12.2"'
@@ -83,6 +85,11 @@ fi
 link mixed launch-sm90.o "$scratch/empty.o"
 fits "$scratch/mixed" 90
 misfits "$scratch/mixed" 75
+
+# Without kernels, nothing tells whether a program calls the runtime that nvcc links into it.
+"$NVCC" -Wno-deprecated-gpu-targets -L"$CUDA_LIBDIR" "$top_srcdir/samples/01-host.c" -o "$scratch/host"
+finds 0 "warning toolkit-too-new" --arch=75 --driver-cuda=$((major - 1)).2 "$scratch/host"
+expect_out "needs CUDA $major if it calls CUDA"
 
 # Some kernels fit, and some do not.
 link partial launch-sm90.o launch-sm80.o -Wl,--allow-multiple-definition
@@ -137,6 +144,10 @@ refuses "is a directory, and not a Python environment" "${inspect[@]}" "$scratch
 refuses "not a regular file" "${inspect[@]}" "$scratch/pipe"
 refuses "No such file" "${inspect[@]}" "$scratch/absent"
 refuses "name a program" "${inspect[@]}"
+CONDA_PREFIX='/my env' refuses "for the active one, add '/my env'" "${inspect[@]}"
+VIRTUAL_ENV=/venv CONDA_PREFIX=/base refuses "add /venv" "${inspect[@]}"
+PATH=$scratch:$PATH finds 0 "" --arch=90 mixed
+expect_json '.files[0].path' "$scratch/mixed"
 for wrong in "" 9 h900 sm_9000 -90 "RTX 6000" "A100 RTX 4090"; do
     refuses "not an architecture" cuda-triage inspect "--arch=$wrong" sm90
 done

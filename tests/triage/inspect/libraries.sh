@@ -134,6 +134,17 @@ library zstd.so "$(flags=0x8011 kernels 80)"
 finds 0 "" --arch=80 --driver-cuda=12.4 zstd.so
 finds 1 "error compression-too-new" --arch=80 --driver-cuda=12.2 zstd.so
 
+# Code that fits is of no use with a driver that cannot run the GPU.
+library every.so "$(kernels 35 60 70 90 100 120)"
+for pair in 5090:12.4 B200:535 B200:12.7 B300:575 H100:510 P100:590 V100:13.1 35:495 P100,B200:590; do
+    finds 1 "error gpu-unsupported-by-driver" --arch="${pair%:*}" --driver-cuda="${pair#*:}" every.so
+done
+expect_out "branch 580 or older"
+for pair in 5090:12.8 B200:570 B300:580 H100:515 P100:580.95.05 V100:13.0 35:470 P100,B200:13.0; do
+    finds 0 "" --arch="${pair%:*}" --driver-cuda="${pair#*:}" every.so
+done
+finds 0 "" --arch=B200 --driver-cuda=535 "$BASH"
+
 # The system's own programs, against its loader.
 toolkits_libraries=()
 ! built_with_cuda || toolkits_libraries=("${CUDA_LIBDIR:?}"/libcu{blas,dart}.so)

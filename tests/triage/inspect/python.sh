@@ -50,13 +50,14 @@ arch=T4,L4,H100 judges 0 ""
 # A newer driver is a way out only if the package has code for the GPU, and the driver knows it.
 judges 1 "error package-too-new" --driver-cuda=470
 expect_out "driver to 525"
-arch=B200 judges 1 "error package-too-new" --driver-cuda=470
-expect_no_out "upgrade the driver"
+arch=B200 judges 1 "error gpu-unsupported-by-driver error package-too-new" --driver-cuda=470
+expect_no_out "needs driver"
 copy_environment "$whole"
 library "$site/torch/lib/libtorch_cuda.so" "$(kernels 100)"
 library "$site/nvidia/cudnn/lib/libcudnn_ops.so.9" "$(kernels 100)"
-arch=B200 judges 1 "error package-too-new" --driver-cuda=470
-expect_out "driver to 570"
+arch=B200 judges 1 "error gpu-unsupported-by-driver error package-too-new" --driver-cuda=470
+expect_out "This build needs driver 570"
+expect_no_out "Or have the admin"
 finds 1 "error package-too-new" --driver-cuda=470 "$venv"
 expect_out "No GPU is known here"
 
@@ -257,6 +258,7 @@ mkdir -p "$scratch"/toolkit/{bin,include}
 install /dev/null "$scratch/toolkit/bin/nvcc"
 echo '#define CUDART_VERSION 13000' >"$scratch/toolkit/include/cuda_runtime_api.h"
 CUDA_HOME=$scratch/toolkit judges 0 "note nvcc-mismatch"
+expect_out "because CUDA_HOME points there"
 
 # conda, whose libraries are found through its python.
 new_environment

@@ -55,26 +55,55 @@ static void judge_misfits(const struct job_check *check, const struct job_binary
     advise_rebuilding(f, binary, arch, fit);
 }
 
+/* nvcc links its runtime and an empty fat binary even into a program that never calls CUDA. */
+static bool surely_calls_cuda(const struct job_check *check, const struct job_binary *binary)
+{
+    return check->met_cuda || *binary->runtime_library || fatbins_have_kernels(binary->fatbins);
+}
+
+/* The file with the newest runtime that the driver cannot serve, or NULL. */
+static const struct job_binary *find_too_new(const struct job_check *check, bool must_call_cuda)
+{
+    const struct job_binary *newest = NULL;
+    int major = cuda_major(check->targets.driver_cuda);
+    FOR_EACH (binary, check->job.binaries) {
+        if (cuda_major(binary_runtime(binary)) <= major ||
+            (must_call_cuda && !surely_calls_cuda(check, binary)))
+            continue;
+        newest = binary;
+        major = cuda_major(binary_runtime(binary));
+    }
+    return check->targets.driver_cuda ? newest : NULL;
+}
+
+/* Returns whether a runtime that is surely used is too new. */
 static bool judge_runtime(const struct job_check *check, const struct job_package *package)
 {
-    const struct job_binary *newest = check->job.binaries.items;
-    FOR_EACH (binary, check->job.binaries)
-        if (cuda_major(binary_runtime(binary)) > cuda_major(binary_runtime(newest)))
-            newest = binary;
-    int runtime = binary_runtime(newest), driver = check->targets.driver_cuda;
-    if (!driver || cuda_major(runtime) <= cuda_major(driver))
+    const struct job_binary *sure = find_too_new(check, true);
+    const struct job_binary *newest = sure ? sure : find_too_new(check, false);
+    if (!newest)
         return false;
+    int runtime = binary_runtime(newest), driver = check->targets.driver_cuda;
     struct finding *f =
         finding_add(check->findings, CAUSE_TOOLKIT_TOO_NEW, job_subject(check, package),
-                    "%s needs CUDA %d, but the driver supports only CUDA %s (error 35)",
-                    job_label(check, package), cuda_major(runtime), cuda_version_text(driver));
+                    "%s needs CUDA %d%s, but the driver supports only CUDA %s (error 35)",
+                    job_label(check, package), cuda_major(runtime), sure ? "" : " if it calls CUDA",
+                    cuda_version_text(driver));
+    if (!sure) {
+        f->severity = SEVERITY_WARNING;
+        finding_fix(f,
+                    "Nothing needs to be done if it makes no call such as cudaMalloc. If it does:");
+    }
     const char *name = newest->is_needed || package ? newest->path : "it";
     bool is_runtime = text_starts_with(file_name(newest->path), "libcudart");
     if (*newest->runtime_library)
         finding_evidence(f, "%s is %s%s", name, is_runtime ? "" : "linked with ",
                          newest->runtime_library);
-    else
+    else if (fatbins_have_kernels(newest->fatbins))
         finding_evidence(f, "%s has GPU code that CUDA %s built", name, cuda_version_text(runtime));
+    else
+        finding_evidence(f, "%s has no kernel, but nvcc %s built it", name,
+                         cuda_version_text(runtime));
     if (package)
         advise_build(check, f, package);
     else if (binary_is_nvidias(newest))
@@ -84,7 +113,7 @@ static bool judge_runtime(const struct job_check *check, const struct job_packag
         finding_fix(f, "Rebuild %s with CUDA %s or older, or install a build for CUDA %d",
                     file_name(name), cuda_version_text(driver), cuda_major(driver));
     advise_driver_for_cuda(check, f, runtime);
-    return true;
+    return sure;
 }
 
 void judge_file_code(const struct job_check *check)
