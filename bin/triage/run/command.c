@@ -2,6 +2,7 @@
 
 #include "common/cli.h"
 #include "common/descriptors.h"
+#include "observe/system.h"
 #include "supervise.h"
 
 #include <errno.h>
@@ -32,13 +33,47 @@ void command_prepare(struct command *command)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &command->callers_child_action);
 }
 
+static const char *hint_for_file(const char *name)
+{
+    const char *word = text_shell_word(name);
+    bool can_run = access(name, X_OK) == 0;
+    if (text_ends_with(name, ".py"))
+        return text_format("try %s %s",
+                           system_program(system_here(), "python") ? "python" : "python3", word);
+    if (!can_run && text_ends_with(name, ".sh"))
+        return text_format("try bash %s", word);
+    if (can_run && !strchr(name, '/'))
+        return text_format("it is in this directory, so try %s",
+                           text_shell_word(text_format("./%s", name)));
+    return NULL;
+}
+
+/* What was probably meant by a command that cannot be run, or NULL. */
+static const char *hint_for(const char *name)
+{
+    struct stat status;
+    if (stat(name, &status) == 0)
+        return S_ISREG(status.st_mode) ? hint_for_file(name) : NULL;
+    /* A space may also belong to a variable's value or to a path, so the first word decides. */
+    const char *first = text_format("%.*s", (int)strcspn(name, " "), name);
+    if (text_has_form(first, "[a-z_][a-z0-9_]*=.*"))
+        return "put the variable before cuda-triage, as in NAME=VALUE cuda-triage run -- COMMAND";
+    if (!strchr(name, ' ') || (strchr(first, '/') && access(first, F_OK) != 0))
+        return NULL;
+    if (strpbrk(name, "|&;<>"))
+        return text_format("it needs a shell, so try bash -c %s", text_shell_word(name));
+    return "leave out the quotes around the command and its arguments";
+}
+
 static _Noreturn void execute(const struct command *command)
 {
     sigaction(SIGCHLD, &command->callers_child_action, NULL);
     sigprocmask(SIG_SETMASK, &command->callers_mask, NULL);
     execvp(command->words[0], command->words);
     int error = errno;
-    cli_complain("cannot run %s: %s", command->words[0], strerror(error));
+    const char *hint = error == ENOENT || error == EACCES ? hint_for(command->words[0]) : NULL;
+    cli_complain("cannot run %s: %s%s%s", command->words[0], strerror(error), hint ? "; " : "",
+                 hint ? hint : "");
     _exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 

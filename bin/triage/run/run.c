@@ -102,7 +102,10 @@ static const char *watch_job(void)
         return "--no-core was given";
     if (!workspace.path)
         return workspace.problem;
-    const char *driver = driver_path(), *problem = watch_library_install(workspace.path, driver);
+    const char *driver = driver_path();
+    if (!driver && options.guard)
+        return "no NVIDIA driver library (libcuda.so.1) was found; cuda-triage by itself says why";
+    const char *problem = watch_library_install(workspace.path, driver);
     if (!problem && options.keeps_core)
         cores_switch_on(&cores, workspace.path, driver);
     return problem;

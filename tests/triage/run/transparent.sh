@@ -21,6 +21,29 @@ run cuda-triage run -- no-such-program
 expect_equal "$status|$err" '127|cuda-triage run: cannot run no-such-program: No such file or directory'
 run cuda-triage run -- "$scratch"
 expect_status 126
+# hints STATUS HINT WORD...
+hints() {
+    run env -C "$scratch/slips" cuda-triage run "${@:3}"
+    expect_status "$1"
+    expect_err "$2"
+}
+mkdir "$scratch/slips"
+touch "$scratch/slips/"{'my train.py',job.sh}
+install /dev/null "$scratch/slips/twice"
+hints 127 " 'my train.py'" 'my train.py'
+expect_err '; try python'
+hints 126 " './my train.py'" './my train.py'
+hints 126 'try bash ./job.sh' ./job.sh
+hints 127 'try ./twice' twice
+hints 127 'leave out the quotes' 'python train.py'
+hints 127 'leave out the quotes' './twice 3'
+hints 127 "try bash -c 'make && ./twice'" 'make && ./twice'
+hints 127 'put the variable before cuda-triage' VAR=0 python train.py
+hints 127 'No such file' './no such/program'
+expect 'a path with a space gets no hint' lacks "$err" ';'
+if [[ $(PATH=$PATH:/sbin ldconfig -p) != *libcuda.so.1* ]]; then
+    LD_LIBRARY_PATH='' hints 125 'no NVIDIA driver library' --guard true
+fi
 for usage in '' '--' '--no-such-option true' '--output' '--no-core --keep-core true' \
     '--output=same --capture=./same true'; do
     read -ra words <<<"$usage"
