@@ -130,6 +130,10 @@ advises 'cuSPARSE of CUDA 11' 'ImportError: libcusparse.so.11: cannot open share
 expect_out nvidia-cusparse-cu11
 advises 'sm_120 needs CUDA 12.8' "nvcc fatal   : Unsupported gpu architecture 'compute_120'"
 advises 'sm_35 needs CUDA 11.8 or earlier' "nvcc fatal   : Value 'sm_35' is not defined for option 'gpu-architecture'"
+advises arch=sm_90 "nvcc fatal   : Unsupported gpu architecture '90'"
+advises pkg-config "twice.cu:(.text+0x14): undefined reference to \`cuvet_init'"
+run cuda-triage explain 'torch.cuda.is_available() returns False'
+expect_out no-gpu-available
 advises g++-11 '#error -- unsupported GNU version! gcc versions later than 11 are not supported!'
 advises 'needs 128 KiB' 'OutOfResources: out of resource: shared memory, Required: 131072, Hardware limit: 101376.'
 advises 'utilization can be 0.24' 'Free memory on device (6.0/24.0 GiB) on startup is less than desired GPU memory utilization'

@@ -23,7 +23,7 @@ static const char *find_listener(struct pids job, unsigned port, struct tcp_sock
 {
     if (!text_equals(process_link(job.items[0], "ns/net"), process_link(getpid(), "ns/net")))
         return "the job has a network of its own";
-    const char *problem = "the job does not listen for it, as before NCCL 2.24";
+    const char *problem = "this status service needs a job that uses NCCL 2.24 or later";
     FOR_EACH (socket, sockets_in_network_of(getpid())) {
         if (socket->state != TCP_LISTEN || socket->local_port != port)
             continue;
