@@ -1,13 +1,17 @@
 /*
  * Lesson 1, continued: a kernel needs a .cu file. __global__ and <<<>>> are not C, and only in a
- * .cu file does nvcc split off the GPU's part. Copy this file to kernel.c and try it.
+ * .cu file does nvcc split off the GPU's part. See how it fails as a .c file:
  *
- * The GPU's part is compiled in two steps, and nvcc can stop after either:
+ *     cp 01-kernel.cu kernel.c && nvcc -c kernel.c $(pkg-config --cflags cuvet)
  *
- *     nvcc -arch=sm_75 -ptx     PTX: text, which a driver can compile for this or any later GPU
- *     nvcc -arch=sm_75 -cubin   machine code, for compute capability 7.5 (and any later 7.x)
+ * The GPU's part is compiled in two steps, and nvcc can stop after either. The first makes PTX:
+ * text, which a driver can compile for this or any later GPU. The second makes machine code, here
+ * for compute capability 7.5 (and any later 7.x).
  *
- * Without those options, -arch=sm_75 puts both into the program. `make` leaves them beside it as
+ *     nvcc -arch=sm_75 -ptx 01-kernel.cu $(pkg-config --cflags cuvet)
+ *     nvcc -arch=sm_75 -cubin 01-kernel.cu $(pkg-config --cflags cuvet)
+ *
+ * Without -ptx or -cubin, -arch=sm_75 puts both into the program. `make` leaves them beside it as
  * 01-kernel.ptx and 01-kernel.cubin; `cuda-triage inspect 01-kernel` shows what the program holds.
  */
 #include <cuvet.h>

@@ -22,7 +22,7 @@ __global__ void add_by_block(const int *a, const int *b, int *c)
 __global__ void add_by_thread(const int *a, const int *b, int *c, int n)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < n) /* the last block has threads to spare */
+    if (i < n) /* the last block may have more threads than elements */
         c[i] = a[i] + b[i];
 }
 
@@ -50,9 +50,9 @@ int main(void)
 
     int *device_a, *device_b, *device_c;
     CUVET_CHECK(cuvet_init(0));
-    CUVET_CHECK(cuvet_malloc((void **)&device_a, LONG, sizeof(int)));
-    CUVET_CHECK(cuvet_malloc((void **)&device_b, LONG, sizeof(int)));
-    CUVET_CHECK(cuvet_malloc((void **)&device_c, LONG, sizeof(int)));
+    CUVET_CHECK(cuvet_malloc(&device_a, LONG, sizeof(int)));
+    CUVET_CHECK(cuvet_malloc(&device_b, LONG, sizeof(int)));
+    CUVET_CHECK(cuvet_malloc(&device_c, LONG, sizeof(int)));
     CUVET_CHECK(cuvet_upload(device_a, a, sizeof a));
     CUVET_CHECK(cuvet_upload(device_b, b, sizeof b));
 

@@ -1,8 +1,9 @@
 /*
  * Lesson 5, continued: 05-raw.cu in cuvet's calls. CUVET_CHECK ends the program at the first
- * failure, and the driver frees what a process leaves. Compare what the two print under
+ * failure, and the driver then frees its memory. Compare what the two print without a GPU:
  *
- *     CUDA_VISIBLE_DEVICES=99
+ *     CUDA_VISIBLE_DEVICES=99 ./05-raw
+ *     CUDA_VISIBLE_DEVICES=99 ./05-cuvet
  */
 #include <cuvet.h>
 
@@ -20,8 +21,8 @@ int main(void)
         in[i] = i % 256;
 
     CUVET_CHECK(cuvet_init(0));
-    CUVET_CHECK(cuvet_malloc((void **)&device_in, BYTES, 1));
-    CUVET_CHECK(cuvet_malloc((void **)&device_out, BYTES, 1));
+    CUVET_CHECK(cuvet_malloc(&device_in, BYTES, 1));
+    CUVET_CHECK(cuvet_malloc(&device_out, BYTES, 1));
     CUVET_CHECK(cuvet_upload(device_in, in, BYTES));
     invert<<<1, BYTES>>>(device_in, device_out);
     CUVET_CHECK_LAUNCH();

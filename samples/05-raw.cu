@@ -32,7 +32,7 @@ int main(void)
         failed(cudaMemcpy(device_in, in, BYTES, cudaMemcpyHostToDevice), "upload"))
         goto clean_up;
 
-    /* A launch can fail twice: at once if it is refused, and later while the kernel runs. */
+    /* A launch can fail in two ways: at once if it is refused, or later while the kernel runs. */
     invert<<<1, BYTES>>>(device_in, device_out);
     if (failed(cudaGetLastError(), "launch") || failed(cudaDeviceSynchronize(), "kernel") ||
         failed(cudaMemcpy(out, device_out, BYTES, cudaMemcpyDeviceToHost), "download"))

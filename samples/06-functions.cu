@@ -13,7 +13,7 @@
 
 enum { BLOCKS = 16, THREADS = 16, N = BLOCKS * THREADS };
 
-/* Compiled twice, so that both sides share one definition. */
+/* Compiled for both the CPU and the GPU, so that they share one definition. */
 __host__ __device__ float add(float a, float b)
 {
     return a + b;
@@ -28,7 +28,7 @@ __global__ void add_and_sine(const float *a, const float *b, float *sums, float 
 {
     int i = my_element();
     sums[i] = add(a[i], b[i]);
-    sines[i] = sinf(sums[i]); /* sin would work in double; __sinf is faster and rougher */
+    sines[i] = sinf(sums[i]); /* sin computes in double; __sinf is faster but less exact */
 }
 
 int main(void)
@@ -39,10 +39,10 @@ int main(void)
         b[i] = 1.0f / (i + 1);
     }
     CUVET_CHECK(cuvet_init(0));
-    CUVET_CHECK(cuvet_malloc((void **)&device_a, N, sizeof(float)));
-    CUVET_CHECK(cuvet_malloc((void **)&device_b, N, sizeof(float)));
-    CUVET_CHECK(cuvet_malloc((void **)&device_sums, N, sizeof(float)));
-    CUVET_CHECK(cuvet_malloc((void **)&device_sines, N, sizeof(float)));
+    CUVET_CHECK(cuvet_malloc(&device_a, N, sizeof(float)));
+    CUVET_CHECK(cuvet_malloc(&device_b, N, sizeof(float)));
+    CUVET_CHECK(cuvet_malloc(&device_sums, N, sizeof(float)));
+    CUVET_CHECK(cuvet_malloc(&device_sines, N, sizeof(float)));
     CUVET_CHECK(cuvet_upload(device_a, a, sizeof a));
     CUVET_CHECK(cuvet_upload(device_b, b, sizeof b));
 

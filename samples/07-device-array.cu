@@ -23,7 +23,7 @@ int main(void)
 {
     float received[2], *device_received;
     CUVET_CHECK(cuvet_init(0));
-    CUVET_CHECK(cuvet_malloc((void **)&device_received, 2, sizeof(float)));
+    CUVET_CHECK(cuvet_malloc(&device_received, 2, sizeof(float)));
 
     write_own<<<2, 1>>>();
     read_other<<<2, 1>>>(device_received);

@@ -23,7 +23,7 @@ int main(void)
 {
     int counts[2] = {0, 0}, *device_counts;
     CUVET_CHECK(cuvet_init(0));
-    CUVET_CHECK(cuvet_malloc((void **)&device_counts, 2, sizeof(int)));
+    CUVET_CHECK(cuvet_malloc(&device_counts, 2, sizeof(int)));
     CUVET_CHECK(cuvet_upload(device_counts, counts, sizeof counts));
 
     count_plainly<<<BLOCKS, THREADS>>>(device_counts);

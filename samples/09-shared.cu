@@ -33,11 +33,11 @@ int main(void)
     cuvet_timer *timer;
     CUVET_CHECK(cuvet_init(0));
     CUVET_CHECK(cuvet_timer_new(&timer));
-    CUVET_CHECK(cuvet_malloc((void **)&device_in, N, sizeof(int)));
-    CUVET_CHECK(cuvet_malloc((void **)&device_out, N, sizeof(int)));
+    CUVET_CHECK(cuvet_malloc(&device_in, N, sizeof(int)));
+    CUVET_CHECK(cuvet_malloc(&device_out, N, sizeof(int)));
     CUVET_CHECK(cuvet_upload(device_in, numbers, sizeof numbers));
 
-    for (int launch = 1; launch <= 2; launch++) { /* the first also loads the kernel */
+    for (int launch = 1; launch <= 2; launch++) { /* the first is slow: it loads the kernel */
         double milliseconds;
         CUVET_CHECK(cuvet_timer_start(timer));
         twice<<<1, N, N * sizeof(int)>>>(device_in, device_out);

@@ -87,8 +87,8 @@ int main(void)
     cuvet_timer *timer;
     CUVET_CHECK(cuvet_init(0));
     CUVET_CHECK(cuvet_timer_new(&timer));
-    CUVET_CHECK(cuvet_malloc((void **)&device_values, VALUES, sizeof(float)));
-    CUVET_CHECK(cuvet_malloc((void **)&device_sums, N, sizeof(float)));
+    CUVET_CHECK(cuvet_malloc(&device_values, VALUES, sizeof(float)));
+    CUVET_CHECK(cuvet_malloc(&device_sums, N, sizeof(float)));
     CUVET_CHECK(cuvet_upload(device_values, values, sizeof values));
     CUVET_CHECK(cudaMemcpyToSymbol(constant_values, values, sizeof values));
     cudaTextureObject_t view = view_as_texture(device_values);

@@ -1,9 +1,9 @@
 /*
  * Lesson 11, continued: plain C that runs the library's kernel. No CUDA header is needed.
  *
- *     gcc 11-caller.c -o 11-caller -L. -lscale -Wl,-rpath,'$ORIGIN' $(pkg-config --libs cuvet)
+ *     gcc 11-caller.c -L. -lscale -Wl,-rpath,'$ORIGIN' $(pkg-config --cflags --libs cuvet)
  *
- * The rpath tells the loader to look for libscale.so beside the program.
+ * That makes a.out. The rpath tells the loader to look for libscale.so beside the program.
  */
 #include "11-library.h"
 

@@ -52,10 +52,11 @@ static void too_much_memory(void)
     size_t total;
     float *huge;
     CUVET_CHECK(cuvet_device_total_memory(0, &total));
-    CUVET_CHECK(cuvet_malloc((void **)&huge, total, sizeof *huge)); /* bytes, taken for a count */
+    /* total is in bytes, but this takes a number of floats: four times too much. */
+    CUVET_CHECK(cuvet_malloc(&huge, total, sizeof *huge));
 }
 
-/* The GPU guards whole pages, so a small overrun silently spoils whatever lies next. */
+/* The GPU checks only whole pages, so a small overrun overwrites other data without an error. */
 static void one_past_the_end(void)
 {
     store<<<1, N + 1>>>(on_device, 0);
@@ -63,7 +64,7 @@ static void one_past_the_end(void)
     printf("CUDA cannot see this one. Run it again with CUVET_GUARD=1.\n");
 }
 
-/* A read leaves no trace, so only unmapped addresses right after the array can show it. */
+/* A read changes nothing, so it is caught only if the addresses after the array are unmapped. */
 static void read_past_the_end(void)
 {
     shift_left<<<1, N>>>(on_device);
@@ -107,7 +108,7 @@ int main(int argc, char **argv)
         if (strcasecmp(argv[1], mistakes[i].name) != 0)
             continue;
         CUVET_CHECK(cuvet_init(0));
-        CUVET_CHECK(cuvet_malloc((void **)&on_device, N, sizeof *on_device));
+        CUVET_CHECK(cuvet_malloc(&on_device, N, sizeof *on_device));
         mistakes[i].make();
         CUVET_CHECK(cuvet_free(on_device));
         printf("The mistake went unnoticed.\n");

@@ -27,13 +27,13 @@ __global__ void multiply_in_tiles(const float *a, const float *b, float *c)
     int column = blockIdx.x * TILE + x, row = blockIdx.y * TILE + y;
     float sum = 0;
     for (int k = 0; k < INNER; k += TILE) {
-        /* A thread beyond the edge may not return: the others need its part of the tile. */
+        /* A thread beyond the edge must not return early: the others need its part of the tile. */
         a_tile[y][x] = row < ROWS && k + x < INNER ? a[row * INNER + k + x] : 0;
         b_tile[y][x] = k + y < INNER && column < COLUMNS ? b[(k + y) * COLUMNS + column] : 0;
-        __syncthreads(); /* the tiles are whole */
+        __syncthreads(); /* wait until both tiles are filled */
         for (int i = 0; i < TILE; i++)
             sum += a_tile[y][i] * b_tile[i][x];
-        __syncthreads(); /* no thread still reads them */
+        __syncthreads(); /* wait until all have read them, before they are overwritten */
     }
     if (row < ROWS && column < COLUMNS)
         c[row * COLUMNS + column] = sum;
@@ -48,7 +48,7 @@ static bool is_right(const char *name, void (*multiply)(const float *, const flo
     cuvet_timer *timer;
     double milliseconds;
     CUVET_CHECK(cuvet_timer_new(&timer));
-    for (int launch = 1; launch <= 2; launch++) { /* the first also loads the kernel */
+    for (int launch = 1; launch <= 2; launch++) { /* the first is slow: it loads the kernel */
         CUVET_CHECK(cuvet_memset_async(device_c, 0xff, sizeof c, NULL)); /* NaN in every element */
         CUVET_CHECK(cuvet_timer_start(timer));
         multiply<<<blocks, threads>>>(device_a, device_b, device_c);

@@ -1,7 +1,7 @@
 /*
  * Lesson 14: a stream is a queue whose work runs in order, while other streams run beside it. With
- * the data cut into parts, one part comes down while the next is computed and a third goes up.
- * That takes pinned host memory: a copy of ordinary memory makes the CPU wait.
+ * the data cut into parts, one part is downloaded while the next is computed and a third is
+ * uploaded. That needs pinned host memory: a copy of ordinary memory makes the CPU wait.
  */
 #include <cuvet.h>
 
@@ -37,10 +37,13 @@ static bool is_right(int parts)
     cuvet_timer *timer;
     double milliseconds;
     CUVET_CHECK(cuvet_timer_new(&timer));
-    for (int round = 1; round <= 2; round++) { /* the first also loads the kernel */
+    for (int round = 1; round <= 2; round++) { /* the first is slow: it loads the kernel */
         for (unsigned i = 0; i < N; i++)
             host[i] = i;
-        /* The timer is on the default stream, which waits for ours as they wait for it. */
+        /*
+         * The timer uses the default stream. Our streams wait for its start, and its stop waits
+         * for all of them, so it times every part.
+         */
         CUVET_CHECK(cuvet_timer_start(timer));
         queue_parts(parts);
         CUVET_CHECK(cuvet_timer_stop(timer, &milliseconds));

@@ -42,6 +42,14 @@ run ./12-mistakes
 expect_status 2
 expect_err wrong-architecture
 
+# The commands in the comments work as they are printed.
+cp -r "$course" "$scratch/typed"
+mapfile -t commands < <(sed -nE 's/^ \* {5}((nvcc|gcc) .*)/\1/p' 01-host.c 01-kernel.cu 11-library.cu 11-caller.c)
+for command in "${commands[@]}"; do
+    PATH=$(dirname "$NVCC"):$PATH PKG_CONFIG_PATH=$pc_dir run env -C "$scratch/typed" bash -c "$command"
+    expect_status 0
+done
+
 run "$MAKE" NVCC=no-such-nvcc check
 if has_gpu; then
     expect_status 0
