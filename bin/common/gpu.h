@@ -16,7 +16,7 @@ int gpu_identify(int device, struct gpu_identity *identity);
 json_t *gpu_identity_to_json(const struct gpu_identity *identity);
 /* 0 for an attribute that this driver does not know. */
 int gpu_attribute(int device, int attribute);
-/* What the memory pins can carry, in bytes a second; 0 if the GPU does not say. */
+/* The theoretical memory bandwidth, in bytes a second; 0 if the GPU does not say. */
 double gpu_peak_bandwidth(int device);
 
 /* Prints why the step failed; with as_json, as a result on stdout too. The GPU may be NULL. */

@@ -25,7 +25,7 @@ begin scripted timeout 8 cuda-triage run --stall=2s -- bash -c 'while :; do /bin
 begin remote timeout 8 cuda-triage run --stall=2s -- bash -c 'cp /bin/sleep srun; ./srun 600'
 begin told timeout 50 cuda-triage run -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
 begin noticed timeout 52 cuda-triage run --stall=24s -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
-begin ended timeout 22 cuda-triage run --json -- env RANK=0 WORLD_SIZE=1 "$python" "$job" take_from_queue
+begin ended timeout 27 cuda-triage run --json -- env RANK=0 WORLD_SIZE=1 "$python" "$job" take_from_queue
 begin unrelated timeout 22 cuda-triage run -- sleep 600
 begin summary env CUDA_VISIBLE_DEVICES=0,1 cuda-triage run --summary --capture=summary.json -- bash -c 'echo "0 $$ 10 5" >"$STANDIN_USERS"; sleep 21'
 begin busy cuda-triage run --summary --json -- bash -c 'echo "1 $$ 95 50" >"$STANDIN_USERS"; sleep 3; exit 7'

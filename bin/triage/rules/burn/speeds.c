@@ -10,8 +10,8 @@
 
 #include <stdlib.h>
 
-/* Healthy memory gives 0.85 of its pins, or 0.6 where ECC takes a share of them. */
-static const double least_share_of_pins = 0.4;
+/* Healthy memory gives 0.85 of its theoretical bandwidth, or 0.6 where ECC takes a share. */
+static const double least_share_of_theory = 0.4;
 /* No SM has fewer FP32 lanes, and a tight power cap can halve the clock. */
 static const double fewest_fp32_lanes = 64, least_share_of_lanes = 0.25;
 /* Healthy links give about 0.8. */
@@ -100,7 +100,7 @@ static struct mark own_mark(const struct burn *burn, const struct burn_gpu *gpu,
 {
     const struct burn_card *card = gpu->card;
     if (unit == UNIT_MEMORY)
-        return (struct mark){(double)gpu->pin_rate, least_share_of_pins,
+        return (struct mark){(double)gpu->pin_rate, least_share_of_theory,
                              "theoretical memory bandwidth", SEVERITY_WARNING};
     if (unit == UNIT_FP32 && gpu->sm_count > 0)
         return (struct mark){
