@@ -27,6 +27,14 @@ bool process_is_stopped(const struct watched_process *process)
     return process->threads.items->state == 'T' || process->threads.items->state == 't';
 }
 
+bool process_may_compute_unseen(const struct watched_process *process)
+{
+    FOR_EACH (share, process->shares)
+        if (share->may_draw_power && process->wait == WAIT_FOR_GPU && !process->works)
+            return true;
+    return false;
+}
+
 static bool has_unbroken_kernel(const struct watched_process *process)
 {
     FOR_EACH (share, process->shares)
@@ -241,6 +249,8 @@ static void judge_progress(const struct machine *m, struct watched_job *job)
     FOR_EACH (helper, job->helpers)
         if ((*helper)->wait == WAIT_FOR_REMOTE && !job->works && !waits_here)
             job->remote = *helper;
+    FOR_EACH (row, job->rows)
+        job->is_unreadable |= !job->works && process_may_compute_unseen(*row);
     job->is_unreadable |= job->remote || job->has_ended;
 }
 

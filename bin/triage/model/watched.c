@@ -69,12 +69,13 @@ static struct gpu_share share_of(const struct machine *m, int gpu, int place)
         busy = gpu_busy;
         traffic = fact_int(m, key_at(FACT_PS_GPU_N_MEMORY_BUSY, gpu));
     }
-    bool draws_power = is_whole && limit > 0 && power * 100 >= limit * WORKING_POWER_PERCENT;
+    bool draws_power = busy > 0 && limit > 0 && power * 100 >= limit * WORKING_POWER_PERCENT;
     return (struct gpu_share){
         gpu,
         place < 0 ? NOT_KNOWN : fact_number(m, nested(FACT_PS_GPU_N_PROCESS_N_MEMORY, gpu, place)),
         busy,
-        busy > 0 && (traffic > 0 || draws_power),
+        (busy > 0 && traffic > 0) || (draws_power && is_whole),
+        draws_power && !is_whole,
         gpu_busy,
         power};
 }

@@ -26,7 +26,8 @@ struct gpu_share {
     int gpu; /* NVML's number */
     long long memory;
     int busy;
-    bool moves_data; /* its kernels use memory or draw power, as those that only wait do not */
+    bool moves_data;     /* its kernels use memory or draw power, as those that only wait do not */
+    bool may_draw_power; /* the GPU does, but it is shared, and NVML cannot say for whom */
     int gpu_busy;
     long long milliwatts;
 };

@@ -38,8 +38,8 @@ static struct row row_of(const struct gpu_share *share, long long pid, const cha
 static void add_process(struct rows *rows, const struct watched_job *job,
                         const struct watched_process *process)
 {
-    static const struct gpu_share none = {NOT_KNOWN, NOT_KNOWN, NOT_KNOWN,
-                                          false,     NOT_KNOWN, NOT_KNOWN};
+    static const struct gpu_share none = {NOT_KNOWN, NOT_KNOWN, NOT_KNOWN, .gpu_busy = NOT_KNOWN,
+                                          .milliwatts = NOT_KNOWN};
     for (size_t i = 0; i == 0 || i < process->shares.count; i++) {
         struct row row = row_of(process->shares.count ? &process->shares.items[i] : &none,
                                 process->pid, process_doing(job, process));

@@ -94,6 +94,16 @@ finds 0 'warning kernel-does-not-end'
 expect_out "waits for the GPU in wait_for_gpu (job.py:$(line_of wait_for_gpu))"
 run cuda-triage ps --replay <(jq '.facts |= with_entries(select(.key | test("native|moved") | not))' capture)
 expect_out '[kernel-does-not-end]'
+# On a shared GPU that draws much power, a share without memory traffic may still be real work.
+shared() {
+    jq --arg power "$1" '.facts += {"ps.gpu.0.process.1.pid": "1", "ps.gpu.0.process.0.busy": "20",
+        "ps.gpu.0.power-mw": $power, "ps.gpu.0.power-limit-mw": "700000"}' capture
+}
+run cuda-triage ps --replay <(shared 468000)
+expect_no_out '[kernel-does-not-end]'
+expect_out 'other processes keep its GPU busy'
+run cuda-triage ps --replay <(shared 120000)
+expect_out '[kernel-does-not-end]'
 on_gpus '100 35'
 finds 0 working
 
