@@ -53,7 +53,10 @@ int main(int argc, char **argv)
     int count;
     gpu_require(cuvet_device_count(&count), "count the GPUs", options.as_json);
 
-    /* If either fails, so does every later call, and those values read "unknown". */
+    /*
+     * If either fails, so does every later call, and those values read "unknown". Starting NVML on
+     * a second thread saves no time.
+     */
     struct nvml nvml;
     nvml_load(&nvml);
     (void)NVML(&nvml, Init_v2, );

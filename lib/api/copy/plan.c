@@ -18,6 +18,7 @@ enum {
     /*
      * The bus reads a core's own cache slowly. Only in an upload this long do the threads get so
      * far ahead that the data has moved on to the shared cache, which is faster than memory.
+     * Pushing it there with cldemote helps on some hosts and hurts on others.
      */
     THROUGH_CACHE_BYTES = 256 << 20,
 };
