@@ -1,5 +1,8 @@
 /* A capture, through the parser, every rule and every format. */
 #include "triage/sources/capture.h"
+#include "triage/output/line.h"
+#include "triage/output/nagios.h"
+#include "triage/output/prometheus.h"
 #include "triage/output/report.h"
 #include "triage/report/diagnosis.h"
 

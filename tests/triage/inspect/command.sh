@@ -75,7 +75,7 @@ misfits "$scratch/lto.o" 75
 
 finds 0 "" --arch=90 --driver-cuda="$release" ptx
 finds 0 "" --arch=90 --driver-cuda="$major.0" sm90
-finds 1 "error toolkit-too-new" --arch=90 --driver-cuda=$((major - 1)).2 ptx
+finds 1 "error toolkit-too-new" --arch=75 --driver-cuda=$((major - 1)).2 ptx
 if ((minor > 0)); then
     finds 1 "error ptx-too-new" --arch=90 --driver-cuda="$major.0" ptx
 fi
