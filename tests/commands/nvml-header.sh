@@ -108,7 +108,7 @@ expect_status 0
 header=$(tr -d '\n' <"$CUDA_INCLUDEDIR/nvml.h")
 while IFS=, read -r name arguments; do
     theirs=$(grep -oE "DECLDIR +nvml$name *\([^)]*" <<<"$header" | head -n 1)
-    [[ -z $theirs && $name =~ FabricInfo|SramEcc|RepairStatus|Unrepairable ]] && continue # from CUDA 12 or 13
+    [[ -z $theirs && $name =~ FabricInfo|SramEcc|RepairStatus|Unrepairable|NumaNodeId ]] && continue # from CUDA 12 or 13
     expect_equal "$name ${theirs:+found} ${theirs//[^,]/}" "$name found ${arguments//[^,]/}"
 done < <(sed -n 's/^ *X(\(.*\)).*/\1/p' "$top_srcdir/bin/common/nvml-calls.h")
 finish

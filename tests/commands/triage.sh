@@ -5,6 +5,7 @@
 require jq
 [ ! -e /proc/driver/nvidia ] || skip 'a real driver would mix with the stand-in'
 ln -s "$top_builddir/tests/standin/.libs/driver.so" "$scratch/libcuda.so.1"
+ln -s libcuda.so.1 "$scratch/libcuda.so"
 ln -s libcuda.so.1 "$scratch/libnvidia-ml.so.1"
 export LD_LIBRARY_PATH=$scratch STANDIN_GPUS=3 STANDIN_CALLS=$scratch/calls
 unset CUDA_VISIBLE_DEVICES SLURM_JOB_ID
@@ -47,7 +48,7 @@ gives full 1 'error gpu-memory-full'
 gives busy 1 'error gpu-exclusive-busy'
 expect_out 'process 1 '
 gives busy 0 'warning gpu-unverified' --node
-gives busy 1 'error gpu-unverified' --node --strict
+! reads_kernel_log 'a strict check' || gives busy 1 'error gpu-unverified' --node --strict
 STANDIN_GPUS=8 gives slow 3 '' --timeout=2
 gives nvml-hang 3 '' --timeout=2
 gives hang 3 '' --timeout=2

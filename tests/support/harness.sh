@@ -65,6 +65,12 @@ require_cuda() { built_with_cuda || skip "this build was configured --without-cu
 # natively WHAT: fails, and says so, under qemu, which has memory, files and signals of its own.
 natively() { [[ -z ${UNDER_QEMU-} ]] || ! echo "SKIP: $1, under qemu"; }
 
+# A driver's library can be installed without a GPU, as Debian's toolkit does.
+has_system_libcuda() { [[ $(PATH=$PATH:/sbin ldconfig -p) == *libcuda.so.1* ]]; }
+
+# Without it, --strict adds a finding of its own. Most systems let only root read it.
+reads_kernel_log() { { : </dev/kmsg; } 2>/dev/null || ! echo "SKIP: $1, which needs the kernel log"; }
+
 built_tools() {
     echo cuda-triage
     ! built_with_cuda || printf '%s\n' cuda-{devinfo,hello,vecadd}

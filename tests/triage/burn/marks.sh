@@ -32,7 +32,7 @@ expect_status 0
 expect_results 'passed warning'
 expect_out 'copies from the host: 3 GB/s, 10% of the 31.5 GB/s of PCIe 4 x16'
 expect_out '12% of the 25 GB/s of the other cards of its model'
-judged slow-link '' 'error burn-link-slow 3c' --strict
+judged slow-link '"log.errno": 0' 'error burn-link-slow 3c' --strict
 expect_status 1
 judged slow-link "$guest" 'warning burn-link-slow 3c'
 judged slow-link '"burn.card.1.path-width": 4, "burn.card.1.path-generation": 3' ''

@@ -71,7 +71,7 @@ for signal in INT TERM; do
     run cat "$scratch/report"
     expect_json '[.status, .burn.interrupted, .burn.gpus[0].result]' '["unknown",true,"incomplete"]'
     expect_json '.burn.gpus[0].units.upload.passes > 0' true
-    expect_findings ''
+    ! reads_kernel_log 'a strict burn without findings' || expect_findings ''
 done
 set +m
 

@@ -6,6 +6,7 @@ require jq
 [ ! -e /proc/driver/nvidia ] || skip 'a real driver would mix with the stand-in'
 standin=$top_builddir/tests/triage/burn/.libs/standin.so
 ln -s "$standin" "$scratch/libcuda.so.1"
+ln -s "$standin" "$scratch/libcuda.so"
 ln -s "$standin" "$scratch/libnvidia-ml.so.1"
 export LD_LIBRARY_PATH=$scratch STANDIN_GPUS=2 STANDIN_CALLS=$scratch/calls
 unset CUDA_VISIBLE_DEVICES SLURM_JOB_ID

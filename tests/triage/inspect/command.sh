@@ -74,10 +74,10 @@ expect_json '.files[0] | [.has_kernels, .lto[].target, .fits[1].lto]' '[true,"lt
 misfits "$scratch/lto.o" 75
 
 finds 0 "" --arch=90 --driver-cuda="$release" ptx
-finds 0 "" --arch=90 --driver-cuda="$major.0" sm90
+finds 0 "" --arch=80 --driver-cuda="$major.0" sm80
 finds 1 "error toolkit-too-new" --arch=75 --driver-cuda=$((major - 1)).2 ptx
 if ((minor > 0)); then
-    finds 1 "error ptx-too-new" --arch=90 --driver-cuda="$major.0" ptx
+    finds 1 "error ptx-too-new" --arch=80 --driver-cuda="$major.0" ptx
 fi
 
 # nvcc's link step adds a fat binary without kernels, which neither helps nor harms.

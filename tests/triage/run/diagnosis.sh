@@ -247,7 +247,7 @@ $CC -shared -Wl,-soname,libcudart.so.12 -x c /dev/null -o libgone.so
 $CC -x c - -x none -Wl,--no-as-needed libgone.so -o program <<<'int main(void) { return 0; }'
 run cuda-triage run ./program
 expect_status 127
-expect_err '[library-missing]'
+! natively "the program of a running process" || expect_err '[library-missing]'
 
 # Reports go where they are sent, hold no secrets, and feed summarize.
 SECRET=hunter2 gives 134 '' 'echo hunter2; dump illegal; abort' --json --output=report.json --capture=ticket

@@ -65,10 +65,12 @@ loads newer "$scratch/rpath"
 
 # Where no driver loads, or it is not of a kind that we know, we stay out.
 LD_LIBRARY_PATH='' same_as_alone "$scratch/describe"
-expect_status 35
-build_program job.c careful
-run cuda-triage run -- sh -c "$only_ours" ./careful
-expect 'a job that has lost its driver gets an error, and does not crash' test "$status" = 97
+if ! has_system_libcuda; then
+    expect_status 35
+    build_program job.c careful
+    run cuda-triage run -- sh -c "$only_ours" ./careful
+    expect 'a job that has lost its driver gets an error, and does not crash' test "$status" = 97
+fi
 mkdir cut versioned
 head -c 3000 usual/libcuda.so.1 >cut/libcuda.so.1
 echo 'CUDA { global: *; };' >versions

@@ -50,7 +50,7 @@ run cuda-triage run -- env
 expect_no_out COREDUMP
 expect_no_out PYTHONFAULTHANDLER
 LD_LIBRARY_PATH='' run cuda-triage run --keep-core -- env
-[[ -e /proc/driver/nvidia ]] || expect_no_out COREDUMP
+has_system_libcuda || expect_no_out COREDUMP
 mkdir cut && head -c 3000 lib/libcuda.so.1 >cut/libcuda.so.1
 LD_LIBRARY_PATH=$scratch/cut run cuda-triage run --keep-core -- env
 expect_no_out COREDUMP

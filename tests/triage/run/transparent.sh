@@ -41,7 +41,7 @@ hints 127 "try bash -c 'make && ./twice'" 'make && ./twice'
 hints 127 'put the variable before cuda-triage' VAR=0 python train.py
 hints 127 'No such file' './no such/program'
 expect 'a path with a space gets no hint' lacks "$err" ';'
-if [[ $(PATH=$PATH:/sbin ldconfig -p) != *libcuda.so.1* ]]; then
+if ! has_system_libcuda; then
     LD_LIBRARY_PATH='' hints 125 'no NVIDIA driver library' --guard true
 fi
 for usage in '' '--' '--no-such-option true' '--output' '--no-core --keep-core true' \

@@ -9,6 +9,7 @@ require jq perl
 cd "$scratch" || exit
 mkdir lib tmp
 ln -s "$top_builddir/tests/standin/.libs/driver.so" lib/libcuda.so.1
+ln -s libcuda.so.1 lib/libcuda.so
 ln -s libcuda.so.1 lib/libnvidia-ml.so.1
 export LD_LIBRARY_PATH=$scratch/lib STANDIN_GPUS=1 STANDIN_CALLS=$scratch/calls TMPDIR=$scratch/tmp
 export BASH_ENV=$top_srcdir/tests/triage/run/pretend.sh
