@@ -53,6 +53,7 @@ expect_out '[burn-compute-fault]'
 expect_out 'on SM 2'
 
 # The acceptance test of cuvet-cluster(7), with this machine for the cluster.
+reads_kernel_log 'the acceptance test' || finish
 # shellcheck disable=SC2317 # the page's command calls it
 clush() { "${@:3}" --time=0.05 | jq -c '.host = "gpu1"' | sed 's/^/gpu1: /'; }
 acceptance=$(sed -n '/^clush .* burn /,/^\.Ed/{/^\.Ed/q; p}' "$top_srcdir/man/cuvet-cluster.7" |
