@@ -8,6 +8,7 @@
 #include "hostlist.h"
 #include "member.h"
 #include "stacks.h"
+#include "subgroups.h"
 #include "triage/report/report.h"
 
 #include <sys/param.h>
@@ -49,24 +50,6 @@ static void add_findings(struct fleet *fleet, struct node *node, json_t *finding
     worsen(node, states[groups_add(&fleet->groups, node->name, findings)]);
 }
 
-struct unknown_reason {
-    const char *name;
-    struct list hosts;
-};
-
-static json_t *unknown_reasons_to_json(struct catalog *reasons)
-{
-    json_t *array = json_array();
-    catalog_sort(reasons);
-    for (size_t i = 0; i < reasons->records.count; i++) {
-        struct unknown_reason *reason = reasons->records.items[i];
-        json_t *object = cli_allocated(json_pack("{ss}", "reason", reason->name));
-        json_merge(object, hostlist_to_json(&reason->hosts));
-        json_array_append_new(array, object);
-    }
-    return array;
-}
-
 static void take_verdict(struct fleet *fleet, struct node *node, json_t *report)
 {
     static const enum state verdicts[] = {STATE_OK, STATE_WARNING, STATE_ERROR};
@@ -76,10 +59,8 @@ static void take_verdict(struct fleet *fleet, struct node *node, json_t *report)
             state = verdicts[i];
     worsen(node, state);
     const char *why = member_text(report, "why_unknown");
-    if (*why) {
-        struct unknown_reason *reason = catalog_get(&fleet->unknown_reasons, why, sizeof *reason);
-        hostlist_add(&reason->hosts, node->name);
-    }
+    if (*why)
+        subgroups_add(&fleet->unknown_reasons, why, node->name);
     add_findings(fleet, node, json_object_get(report, "findings"));
 }
 
@@ -270,6 +251,11 @@ static json_t *states_to_json(struct list hosts[STATES])
     return states;
 }
 
+static json_t *describe_reason(const char *reason)
+{
+    return json_pack("{ss}", "reason", reason);
+}
+
 json_t *fleet_to_json(struct fleet *fleet)
 {
     /* This changes the states of nodes, so it comes first. */
@@ -290,7 +276,7 @@ json_t *fleet_to_json(struct fleet *fleet)
         "repeated_reports", (json_int_t)fleet->repeated_reports, "inventory",
         inventory_to_json(&fleet->inventory), "upgrade", upgrade, "jobs",
         stacks_to_json(&fleet->jobs), "why_unknown",
-        unknown_reasons_to_json(&fleet->unknown_reasons)));
+        subgroups_to_json(&fleet->unknown_reasons, describe_reason)));
 }
 
 void fleet_free(struct fleet *fleet)
@@ -303,9 +289,7 @@ void fleet_free(struct fleet *fleet)
     speeds_free(&fleet->speeds);
     for (size_t i = 0; i < fleet->nodes.records.count; i++)
         list_free(&((struct node *)fleet->nodes.records.items[i])->cards);
-    for (size_t i = 0; i < fleet->unknown_reasons.records.count; i++)
-        list_free(&((struct unknown_reason *)fleet->unknown_reasons.records.items[i])->hosts);
-    catalog_free(&fleet->unknown_reasons);
+    subgroups_free(&fleet->unknown_reasons);
     catalog_free(&fleet->card_names);
     catalog_free(&fleet->nodes);
     catalog_free(&fleet->expected);

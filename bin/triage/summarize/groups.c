@@ -6,12 +6,7 @@
 #include "common/json.h"
 #include "hostlist.h"
 #include "member.h"
-
-/* Some of a group's nodes: those with one more cause, or with the fault in one subject. */
-struct subgroup {
-    const char *name;
-    struct list hosts;
-};
+#include "subgroups.h"
 
 struct finding_group {
     const char *name;
@@ -56,12 +51,6 @@ static void consider_example(struct finding_group *group, const char *host, json
     group->example_host = host;
 }
 
-static void add_to_subgroup(struct catalog *subgroups, const char *name, const char *host)
-{
-    struct subgroup *subgroup = catalog_get(subgroups, name, sizeof *subgroup);
-    hostlist_add(&subgroup->hosts, host);
-}
-
 static json_t *strings_of(const json_t *finding, const char *name)
 {
     json_t *line, *lines = json_array();
@@ -96,7 +85,7 @@ static struct finding_group *add_to_group(struct catalog *groups, const char *ke
     const json_t *subject = json_object_get(finding, "subject");
     const char *kind = member_text(subject, "kind"), *name = member_text(subject, "name");
     if (*kind && *name && !member_is(subject, "kind", "host"))
-        add_to_subgroup(&group->subjects, text_format("%s %s", kind, name), host);
+        subgroups_add(&group->subjects, text_format("%s %s", kind, name), host);
     return group;
 }
 
@@ -124,7 +113,7 @@ enum severity groups_add(struct catalog *groups, const char *host, json_t *findi
             continue;
         add_finding(groups, host, finding);
         if (!text_equals(id_of(finding), id_of(first)))
-            add_to_subgroup(&group->companions, id_of(finding), host);
+            subgroups_add(&group->companions, id_of(finding), host);
     }
     return group->severity;
 }
@@ -138,19 +127,6 @@ static json_t *describe_subject(const char *key)
 {
     size_t length = strcspn(key, " ");
     return json_pack("{ss% ss}", "kind", key, length, "name", key + length + 1);
-}
-
-static json_t *subgroups_to_json(struct catalog *subgroups, json_t *(*describe)(const char *name))
-{
-    json_t *array = json_array();
-    catalog_sort(subgroups);
-    for (size_t i = 0; i < subgroups->records.count; i++) {
-        struct subgroup *subgroup = subgroups->records.items[i];
-        json_t *object = cli_allocated(describe(subgroup->name));
-        json_merge(object, hostlist_to_json(&subgroup->hosts));
-        json_array_append_new(array, object);
-    }
-    return array;
 }
 
 static json_t *example_to_json(struct finding_group *group)
@@ -212,17 +188,10 @@ json_t *groups_to_json(struct catalog *groups)
     return array;
 }
 
-static void free_subgroups(struct catalog *subgroups)
-{
-    for (size_t i = 0; i < subgroups->records.count; i++)
-        list_free(&((struct subgroup *)subgroups->records.items[i])->hosts);
-    catalog_free(subgroups);
-}
-
 static void free_group(struct finding_group *group)
 {
-    free_subgroups(&group->companions);
-    free_subgroups(&group->subjects);
+    subgroups_free(&group->companions);
+    subgroups_free(&group->subjects);
     list_free(&group->hosts);
     json_decref(group->example);
 }
