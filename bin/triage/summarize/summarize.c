@@ -13,7 +13,6 @@
 #include "triage/sources/site/data-directory.h"
 #include "verdict.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char help[] =
@@ -99,8 +98,7 @@ static void take_line(void *rejoiner, const char *line, size_t length)
 
 static void read_file(struct input *input, const char *path)
 {
-    struct stat status;
-    if (!text_equals(path, "-") && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    if (lines_is_directory(path))
         cli_refuse("%s is a directory; name its files, or give --history if it holds records",
                    path);
     size_t earlier_reports = input->fleet.reports;

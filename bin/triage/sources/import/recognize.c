@@ -20,10 +20,15 @@ static const struct {
     {"Attached GPUs ", INPUT_SMI_QUERY},
 };
 
+static bool holds(const char *start, size_t length, const char *mark)
+{
+    return memmem(start, length, mark, strlen(mark));
+}
+
 static const char *recognize_text(const char *text, size_t length)
 {
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (memmem(text, length, marks[i].mark, strlen(marks[i].mark)))
+        if (holds(text, length, marks[i].mark))
             return marks[i].input;
     return NULL;
 }
@@ -50,11 +55,6 @@ const char *import_recognize(const char *start, size_t length)
     inflate(&stream, Z_SYNC_FLUSH);
     inflateEnd(&stream);
     return recognize_text(text, sizeof text - stream.avail_out);
-}
-
-static bool holds(const char *start, size_t length, const char *mark)
-{
-    return memmem(start, length, mark, strlen(mark));
 }
 
 bool is_own_capture(const char *start, size_t length)

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <fts.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static struct history history;
 static struct rejoiner rejoiner = {.take = history_take, .context = &history};
@@ -74,9 +73,8 @@ int summarize_history(char *const *paths, long long since, bool as_json)
 {
     history.since = since;
     for (; *paths; paths++) {
-        struct stat status;
         const char *problem = NULL;
-        if (!text_equals(*paths, "-") && stat(*paths, &status) == 0 && S_ISDIR(status.st_mode))
+        if (lines_is_directory(*paths))
             read_directory(*paths);
         else if ((problem = read_file(*paths)))
             cli_refuse("%s", problem);
