@@ -14,6 +14,7 @@
 #include "triage/summarize/summarize.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -94,7 +95,8 @@ static void refuse_what_is_meant_for_run(int argc, char **argv)
 {
     if (argc > 2 && text_equals(argv[1], "--"))
         cli_refuse("unexpected argument \"%s\"; try: %s", argv[2], suggestion_for(argv + 2));
-    if (argc > 1 && text_has_form(argv[1], "--(guard|stall|summary|keep-core|no-core)(=.*)?"))
+    if (argc > 1 && fnmatch("--@(guard|stall|summary|keep-core|no-core)?(=*)", argv[1],
+                            FNM_EXTMATCH | FNM_CASEFOLD) == 0)
         cli_refuse("%s is an option of run; try: cuda-triage run %s -- COMMAND", argv[1],
                    text_shell_word(argv[1]));
 }
