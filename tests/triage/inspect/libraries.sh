@@ -145,6 +145,17 @@ for pair in 5090:12.8 B200:570 B300:580 H100:515 P100:580.95.05 V100:13.0 35:470
 done
 finds 0 "" --arch=B200 --driver-cuda=535 "$BASH"
 
+# Login nodes limit the address space to less than a framework's libraries take.
+if (ulimit -v 200000 && cuda-triage --version) >/dev/null 2>&1; then
+    library large/libinner.so.1 "$(defines new_call new_call_{1..2000}; kernels 80)"
+    truncate -s 1G large/libinner.so.1
+    LD_LIBRARY_PATH=$scratch/large run bash -c 'ulimit -v 200000 && cuda-triage inspect --arch=80 direct'
+    expect_status 0
+    expect_out 'every kernel fits'
+else
+    echo "SKIP: this build cannot run under ulimit -v"
+fi
+
 # The system's own programs, against its loader.
 toolkits_libraries=()
 ! built_with_cuda || toolkits_libraries=("${CUDA_LIBDIR:?}"/libcu{blas,dart}.so)

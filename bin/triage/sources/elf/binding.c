@@ -22,6 +22,7 @@ struct binder {
     struct process *process;
     enum binding binding;
     size_t first_fault;
+    ARRAY(const struct symbols *) definers; /* those of every loaded file */
     bool has_spares;
     struct spares spares;
 };
@@ -60,17 +61,20 @@ static const struct spare *find_spare(struct binder *binder, const struct loaded
     return NULL;
 }
 
-static bool is_defined(const struct process *process, const struct import *import,
-                       size_t *likeliest)
+/* A file takes most of its symbols from a few others, so the latest to define one is asked first.
+ */
+static bool is_defined(struct binder *binder, const struct import *import)
 {
-    /* The file that defined the last symbol often defines the next. */
-    if (symbols_define(&process->loaded.items[*likeliest]->file->symbols, import))
+    const struct symbols **order = binder->definers.items;
+    for (size_t i = 0; i < binder->definers.count; i++) {
+        const struct symbols *definer = order[i];
+        if (!symbols_define(definer, import))
+            continue;
+        for (; i > 0; i--)
+            order[i] = order[i - 1];
+        order[0] = definer;
         return true;
-    for (size_t i = 0; i < process->loaded.count; i++)
-        if (symbols_define(&process->loaded.items[i]->file->symbols, import)) {
-            *likeliest = i;
-            return true;
-        }
+    }
     return false;
 }
 
@@ -197,9 +201,8 @@ static bool is_pythons(const char *symbol)
 
 static void check_symbols(struct binder *binder, const struct loaded *user)
 {
-    size_t likeliest = 0;
     FOR_EACH (import, symbols_imported(&user->file->symbols)) {
-        if (is_pythons(import->name) || is_defined(binder->process, import, &likeliest))
+        if (is_pythons(import->name) || is_defined(binder, import))
             continue;
         if (!is_driver_symbol(import->name))
             note_undefined(binder, user, import);
@@ -209,6 +212,8 @@ static void check_symbols(struct binder *binder, const struct loaded *user)
 void process_bind(struct process *process, enum binding binding)
 {
     struct binder binder = {process, binding, .first_fault = process->faults.count};
+    FOR_EACH (item, process->loaded)
+        ARRAY_ADD(binder.definers, &(*item)->file->symbols);
     for (; process->bound < process->loaded.count; process->bound++) {
         const struct loaded *user = process->loaded.items[process->bound];
         if (is_driver_library(user->name))

@@ -3,11 +3,14 @@
 #include <ar.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const char damaged[] = "is damaged or cut short: its ELF sections cannot be read";
+static const char damaged_archive[] = "is a damaged archive";
 
-static bool read_dynamic(struct elf_file *file, Elf_Scn *section, size_t strings)
+static bool read_dynamic(struct elf_file *file, Elf_Scn *section)
 {
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Dyn entry;
@@ -19,7 +22,7 @@ static bool read_dynamic(struct elf_file *file, Elf_Scn *section, size_t strings
         }
         if (tag != DT_NEEDED && tag != DT_SONAME && tag != DT_RUNPATH && tag != DT_RPATH)
             continue;
-        const char *text = elf_strptr(file->elf, strings, entry.d_un.d_val);
+        const char *text = mapping_string(file->symbols.names, entry.d_un.d_val);
         if (!text)
             return false;
         if (tag == DT_NEEDED)
@@ -35,73 +38,90 @@ static bool read_dynamic(struct elf_file *file, Elf_Scn *section, size_t strings
     return data;
 }
 
-static bool read_segments(struct elf_file *file)
+static const char *read_interpreter(struct extent segment)
 {
-    size_t count, size;
-    const char *bytes = elf_rawfile(file->elf, &size);
-    if (!bytes || elf_getphdrnum(file->elf, &count) != 0)
+    char path[PATH_MAX];
+    size_t size = MIN(segment.size, sizeof path);
+    return extent_read(segment, 0, path, size) && memchr(path, '\0', size) ? text_copy(path) : NULL;
+}
+
+static bool read_segments(struct elf_file *file, Elf *elf, struct extent whole)
+{
+    size_t count;
+    if (elf_getphdrnum(elf, &count) != 0)
         return false;
     for (size_t i = 0; i < count; i++) {
         GElf_Phdr segment;
-        if (!gelf_getphdr(file->elf, (int)i, &segment))
+        if (!gelf_getphdr(elf, (int)i, &segment))
             return false;
         if (!segment.p_filesz || (segment.p_type != PT_LOAD && segment.p_type != PT_INTERP))
             continue;
-        if (!extent_holds((struct extent){.size = size}, segment.p_offset, segment.p_filesz))
+        if (!extent_holds(whole, segment.p_offset, segment.p_filesz))
             return false;
-        const char *start = bytes + segment.p_offset;
-        if (segment.p_type == PT_INTERP && memchr(start, '\0', segment.p_filesz))
-            file->interpreter = text_copy(start);
+        if (segment.p_type == PT_INTERP)
+            file->interpreter =
+                read_interpreter(extent_part(whole, segment.p_offset, segment.p_filesz));
     }
     return true;
 }
 
-static bool read_sections(struct elf_file *file)
+static bool read_sections(struct elf_file *file, Elf *elf, struct extent whole)
 {
     size_t count;
-    if (elf_getshdrnum(file->elf, &count) != 0 || count == 0)
+    if (elf_getshdrnum(elf, &count) != 0 || count == 0)
         return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header, names;
         if (!gelf_getshdr(section, &header))
             return false;
-        if (header.sh_type == SHT_DYNAMIC && !read_dynamic(file, section, header.sh_link))
+        if (header.sh_type != SHT_DYNAMIC)
+            continue;
+        if (!gelf_getshdr(elf_getscn(elf, header.sh_link), &names) || names.sh_type != SHT_STRTAB ||
+            !mapping_open(&file->symbols.names, whole, &names) || !read_dynamic(file, section))
             return false;
     }
-    return symbols_read(&file->symbols, file->elf);
+    return true;
 }
 
-static const char *read_object(struct elf_file *file)
+static const char *read_object(struct elf_file *file, Elf *elf, struct extent whole)
 {
     GElf_Ehdr header;
-    if (!gelf_getehdr(file->elf, &header))
+    if (!gelf_getehdr(elf, &header))
         return damaged;
     if (header.e_machine == EM_CUDA)
         return "is a bare cubin; inspect reads programs and libraries, and cuobjdump reads this";
-    file->class = gelf_getclass(file->elf);
+    file->class = gelf_getclass(elf);
     file->machine = header.e_machine;
     file->is_program = header.e_type == ET_EXEC;
-    if (!read_segments(file))
+    if (!read_segments(file, elf, whole))
         return damaged;
     /* The loader needs no section table, so a library without one is whole, but tells nothing. */
-    return header.e_shoff == 0 || read_sections(file) ? NULL : damaged;
+    if (header.e_shoff == 0)
+        return NULL;
+    if (!read_sections(file, elf, whole))
+        return damaged;
+    /* CUDA runs on no other kind of processor, so no other file's libraries are followed. */
+    bool may_be_followed =
+        file->is_dynamic && file->class == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB;
+    return !may_be_followed || symbols_read(&file->symbols, elf, whole) ? NULL : damaged;
 }
 
-static const char *read_headers(struct elf_file *file)
+static const char *read_headers(struct elf_file *file, Elf *elf, struct extent whole)
 {
-    if (!file->elf)
+    if (!elf)
         return damaged;
-    if (elf_kind(file->elf) == ELF_K_ELF)
-        return read_object(file);
-    if (elf_kind(file->elf) == ELF_K_AR)
+    if (elf_kind(elf) == ELF_K_ELF)
+        return read_object(file, elf, whole);
+    if (elf_kind(elf) == ELF_K_AR)
         return NULL;
-    size_t size = 0;
-    const char *bytes = elf_rawfile(file->elf, &size);
-    if (bytes && size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0)
+    char start[SELFMAG + 1] = "";
+    extent_read(whole, 0, start, MIN(whole.size, SELFMAG));
+    if (text_equals(start, ELFMAG))
         return damaged;
-    if (bytes && size >= 2 && memcmp(bytes, "#!", 2) == 0)
+    if (text_starts_with(start, "#!"))
         return "is a script, not an ELF file; inspect the program or the libraries that it runs";
-    return size ? "is not an ELF program, library or object file" : "is empty, not an ELF file";
+    return whole.size ? "is not an ELF program, library or object file"
+                      : "is empty, not an ELF file";
 }
 
 static const char *refusal(int error)
@@ -114,32 +134,32 @@ struct elf_file *elf_file_open(const char *path)
     struct elf_file *file = pool_alloc(sizeof *file);
     file->path = path;
     /* Looked at first, because opening a device or a pipe can hang. */
-    if (stat(path, &file->status) == 0 && !S_ISREG(file->status.st_mode)) {
+    bool exists = stat(path, &file->status) == 0;
+    if (exists && !S_ISREG(file->status.st_mode)) {
         file->problem = S_ISDIR(file->status.st_mode) ? "is a directory" : "is not a regular file";
         return file;
     }
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = exists ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0) {
         file->error = errno;
         file->problem = refusal(errno);
         return file;
     }
     elf_version(EV_CURRENT);
-    file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    file->problem = read_headers(file);
-    elf_cntl(file->elf, ELF_C_FDDONE);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    file->problem = read_headers(file, elf, (struct extent){fd, 0, (uint64_t)file->status.st_size});
+    elf_end(elf);
     close(fd);
     return file;
 }
 
 void elf_file_close(struct elf_file *file)
 {
-    elf_end(file->elf);
-    file->elf = NULL;
+    symbols_close(&file->symbols);
 }
 
-static const char *read_section_code(Elf *elf, const GElf_Shdr *section, size_t names, int fd,
-                                     struct gpu_code *code)
+static const char *read_section_code(Elf *elf, const GElf_Shdr *section, size_t names,
+                                     struct extent object, struct gpu_code *code)
 {
     const char *name = elf_strptr(elf, names, section->sh_name);
     if (!name)
@@ -149,9 +169,6 @@ static const char *read_section_code(Elf *elf, const GElf_Shdr *section, size_t 
         return NULL;
     if (section->sh_type == SHT_NOBITS)
         return "holds only debugging information; inspect the file that it belongs to";
-    size_t size = 0;
-    elf_rawfile(elf, &size);
-    struct extent object = {fd, (uint64_t)elf_getbase(elf), size};
     if (!extent_holds(object, section->sh_offset, section->sh_size))
         return damaged;
     if (!gpu_code_add(code, extent_part(object, section->sh_offset, section->sh_size), relocatable))
@@ -159,7 +176,7 @@ static const char *read_section_code(Elf *elf, const GElf_Shdr *section, size_t 
     return NULL;
 }
 
-static const char *read_object_code(Elf *elf, int fd, struct gpu_code *code)
+static const char *read_object_code(Elf *elf, struct extent object, struct gpu_code *code)
 {
     GElf_Ehdr header;
     size_t count, names;
@@ -171,32 +188,32 @@ static const char *read_object_code(Elf *elf, int fd, struct gpu_code *code)
     for (Elf_Scn *section = NULL; !problem && (section = elf_nextscn(elf, section));) {
         GElf_Shdr entry;
         bool is_read = gelf_getshdr(section, &entry);
-        problem = is_read ? read_section_code(elf, &entry, names, fd, code) : damaged;
+        problem = is_read ? read_section_code(elf, &entry, names, object, code) : damaged;
     }
     return problem;
 }
 
-static const char *read_archive_code(int fd, struct gpu_code *code)
+static const char *read_archive_code(Elf *archive, struct extent whole, struct gpu_code *code)
 {
-    size_t size = 0;
-    int64_t end = SARMAG;
+    uint64_t end = SARMAG;
     const char *problem = NULL;
-    Elf_Cmd command = ELF_C_READ_MMAP;
-    Elf *archive = elf_begin(fd, command, NULL);
-    if (!archive)
-        return damaged;
-    elf_rawfile(archive, &size);
-    for (Elf *member; !problem && (member = elf_begin(fd, command, archive)); elf_end(member)) {
-        size_t member_size = 0;
-        elf_rawfile(member, &member_size);
-        end = elf_getbase(member) + (int64_t)member_size;
+    Elf_Cmd command = ELF_C_READ;
+    for (Elf *member; !problem && (member = elf_begin(whole.fd, command, archive));
+         elf_end(member)) {
+        const Elf_Arhdr *header = elf_getarhdr(member);
+        uint64_t start = (uint64_t)elf_getbase(member);
+        if (!header || !extent_holds(whole, start, (uint64_t)header->ar_size)) {
+            elf_end(member);
+            return damaged_archive;
+        }
+        struct extent object = extent_part(whole, start, (uint64_t)header->ar_size);
+        end = start + object.size;
         if (elf_kind(member) == ELF_K_ELF)
-            problem = read_object_code(member, fd, code);
+            problem = read_object_code(member, object, code);
         command = elf_next(member);
     }
-    elf_end(archive);
     /* A member may be followed by one byte of padding. */
-    return problem || (size_t)end + 1 >= size ? problem : "is a damaged archive";
+    return problem || end + 1 >= whole.size ? problem : damaged_archive;
 }
 
 const char *elf_file_read_code(const struct elf_file *file, struct gpu_code *code)
@@ -205,8 +222,11 @@ const char *elf_file_read_code(const struct elf_file *file, struct gpu_code *cod
     if (fd < 0)
         return refusal(errno);
     posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
-    const char *problem = elf_kind(file->elf) == ELF_K_AR ? read_archive_code(fd, code)
-                                                          : read_object_code(file->elf, fd, code);
+    struct extent whole = {fd, 0, (uint64_t)file->status.st_size};
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    const char *problem = elf_kind(elf) == ELF_K_AR ? read_archive_code(elf, whole, code)
+                                                    : read_object_code(elf, whole, code);
+    elf_end(elf);
     close(fd);
     return problem;
 }

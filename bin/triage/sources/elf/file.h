@@ -13,7 +13,6 @@ struct elf_file {
     const char *problem; /* NULL if it was read */
     int error;           /* why it could not be opened; else 0 */
     struct stat status;
-    Elf *elf;
 
     int class, machine; /* 0 for an archive */
     bool is_program;

@@ -71,7 +71,7 @@ static struct job_search_path search_path_of(const struct system *system, const 
 static bool is_for_this_processor(const struct elf_file *file)
 {
     struct elf_file *own = elf_file_open("/proc/self/exe");
-    bool is_same = own->problem || own->machine == file->machine;
+    bool is_same = own->problem || (own->machine == file->machine && own->class == file->class);
     elf_file_close(own);
     return is_same;
 }

@@ -2,9 +2,9 @@
 #ifndef SOURCES_ELF_SYMBOLS_H
 #define SOURCES_ELF_SYMBOLS_H
 
-#include "base/text.h"
+#include "mapping.h"
 
-#include <gelf.h>
+#include "base/text.h"
 
 struct symbol_version {
     unsigned index;
@@ -13,19 +13,16 @@ struct symbol_version {
     bool is_weak;
 };
 
-/* The layout of a GNU hash table. Its parts are counted in 32-bit words. */
-struct gnu_hash {
-    Elf_Data *table;
+/* How a GNU hash table begins. */
+struct gnu_hash_header {
     uint32_t bucket_count, first_symbol, filter_count, filter_shift;
-    uint32_t filter_bits; /* in each element of the Bloom filter: 32 or 64 */
 };
 
-/* Its strings point into the file, and last until that is closed. */
+/* Its strings point into the file, and last until it is closed. */
 struct symbols {
-    Elf *elf;
-    Elf_Data *table, *sysv_hash, *version_indexes;
-    struct gnu_hash gnu_hash;
-    size_t names; /* the section that holds them */
+    struct mapping names; /* also of the libraries and paths in the dynamic section */
+    struct mapping table, gnu_hash, sysv_hash, version_indexes;
+    struct gnu_hash_header gnu_header;
     ARRAY(struct symbol_version) versions;
 };
 
@@ -40,8 +37,9 @@ struct imports {
     ARRAY_OF(struct import);
 };
 
-/* Returns false if the tables are damaged. */
-bool symbols_read(struct symbols *symbols, Elf *elf);
+/* For a 64-bit file of our byte order, with its names mapped. Returns false if it is damaged. */
+bool symbols_read(struct symbols *symbols, Elf *elf, struct extent file);
+void symbols_close(struct symbols *symbols);
 /* Leaves out weak symbols, which may stay undefined. */
 struct imports symbols_imported(const struct symbols *symbols);
 bool symbols_define(const struct symbols *symbols, const struct import *import);

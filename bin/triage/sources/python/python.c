@@ -86,7 +86,6 @@ static bool is_built_for(const struct installation *installation, const char *bu
     return installation->package.build && text_equals(installation->package.build, build);
 }
 
-/* One at a time, since each maps gigabytes of libraries, which together could pass ulimit -v. */
 static void read_frameworks(struct job *job, const struct environment *environment)
 {
     struct installations found = find_frameworks(environment);
