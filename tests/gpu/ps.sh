@@ -68,9 +68,14 @@ look 'short-kernels|is working' 'ranks-sound|GPU'
 
 cuda-triage run --summary "$failing" short-spins 2>"$results/ps-summary.out" &
 jobs+=($!)
-# Beside the others, the long wait may be working or not checked, but it must raise no alarm.
-look 'long-wait|waits for the GPU' 'training|is working'
+# The training's memory traffic must not pass for progress of a stuck kernel on the same GPU.
+touch training/go
+"$failing" spin &
+pids[hidden-kernel]=$!
+look 'hidden-kernel|other processes keep its GPU busy|No verdict'
 wait "${jobs[@]}"
+look 'training|is working'
+look 'long-wait|is working'
 for name in "${names[@]}"; do check "$name"; done
 out=$(<"$results/ps-summary.out")
 expect_out '█'

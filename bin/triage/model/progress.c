@@ -29,8 +29,10 @@ bool process_is_stopped(const struct watched_process *process)
 
 bool process_may_compute_unseen(const struct watched_process *process)
 {
+    /* NVML takes few samples, and can miss a process that has a small share of the GPU. */
+    bool awaits_kernels = process->wait == WAIT_FOR_GPU || process->wait == WAIT_FOR_COLLECTIVE;
     FOR_EACH (share, process->shares)
-        if (share->may_draw_power && process->wait == WAIT_FOR_GPU && !process->works)
+        if (share->may_move_data && (share->busy > 0 || awaits_kernels) && !process->works)
             return true;
     return false;
 }

@@ -8,7 +8,7 @@ struct watched_jobs jobs_with_progress(const struct machine *m);
 /* The highest share that it had of any GPU, or NOT_KNOWN. */
 int process_gpu_busy(const struct watched_process *process);
 bool process_is_stopped(const struct watched_process *process);
-/* On a GPU that others keep busy too, a long kernel's share of the memory traffic may read 0. */
+/* On a GPU where other jobs run kernels too, nothing shows whose kernels do the work. */
 bool process_may_compute_unseen(const struct watched_process *process);
 
 #endif

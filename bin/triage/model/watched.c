@@ -54,42 +54,70 @@ static struct watched_thread read_thread(const struct machine *m, int process, i
 #undef NUMBER
 }
 
-static struct gpu_share share_of(const struct machine *m, int gpu, int place)
+/* Kernels that only wait neither use the GPU's memory nor draw much power. */
+static bool gpu_computes(const struct machine *m, int gpu)
 {
-    bool is_alone = !*fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, 1));
-    int gpu_busy = fact_int(m, key_at(FACT_PS_GPU_N_BUSY, gpu));
-    int busy =
-        place < 0 ? NOT_KNOWN : fact_int(m, nested(FACT_PS_GPU_N_PROCESS_N_BUSY, gpu, place));
-    int traffic = place < 0 ? NOT_KNOWN
-                            : fact_int(m, nested(FACT_PS_GPU_N_PROCESS_N_MEMORY_BUSY, gpu, place));
     long long power = fact_int(m, key_at(FACT_PS_GPU_N_POWER_MW, gpu)),
               limit = fact_int(m, key_at(FACT_PS_GPU_N_POWER_LIMIT_MW, gpu));
-    bool is_whole = is_alone || busy == NOT_KNOWN;
-    if (is_whole) {
-        busy = gpu_busy;
-        traffic = fact_int(m, key_at(FACT_PS_GPU_N_MEMORY_BUSY, gpu));
-    }
-    bool draws_power = busy > 0 && limit > 0 && power * 100 >= limit * WORKING_POWER_PERCENT;
-    return (struct gpu_share){
-        gpu,
-        place < 0 ? NOT_KNOWN : fact_number(m, nested(FACT_PS_GPU_N_PROCESS_N_MEMORY, gpu, place)),
-        busy,
-        (busy > 0 && traffic > 0) || (draws_power && is_whole),
-        draws_power && !is_whole,
-        gpu_busy,
-        power};
+    return fact_int(m, key_at(FACT_PS_GPU_N_MEMORY_BUSY, gpu)) > 0 ||
+           (limit > 0 && power * 100 >= limit * WORKING_POWER_PERCENT);
 }
 
-static void read_shares(const struct machine *m, struct watched_process *process)
+static bool is_among(struct watched_processes processes, long long pid)
+{
+    FOR_EACH (process, processes)
+        if ((*process)->pid == pid)
+            return true;
+    return false;
+}
+
+/* If NVML does not list the job's processes by their ids, only their number can be compared. */
+static bool others_run_kernels(const struct machine *m, const struct watched_job *job, int gpu,
+                               bool is_listed)
+{
+    if (!is_listed)
+        return *fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, (int)job->rows.count));
+    for (int place = 0; *fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, place)); place++) {
+        long long pid = fact_number(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, place));
+        if (!is_among(job->rows, pid) && !is_among(job->helpers, pid) &&
+            fact_int(m, nested(FACT_PS_GPU_N_PROCESS_N_BUSY, gpu, place)) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* NVML's memory traffic for a process is the whole GPU's times its share of time, so it is unused.
+ */
+static struct gpu_share share_of(const struct machine *m, const struct watched_job *job, int gpu,
+                                 int place)
+{
+    struct gpu_share share = {gpu, NOT_KNOWN, NOT_KNOWN,
+                              .gpu_busy = fact_int(m, key_at(FACT_PS_GPU_N_BUSY, gpu)),
+                              .milliwatts = fact_int(m, key_at(FACT_PS_GPU_N_POWER_MW, gpu))};
+    if (place >= 0) {
+        share.memory = fact_number(m, nested(FACT_PS_GPU_N_PROCESS_N_MEMORY, gpu, place));
+        share.busy = fact_int(m, nested(FACT_PS_GPU_N_PROCESS_N_BUSY, gpu, place));
+    }
+    bool is_alone = !*fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, 1));
+    if (is_alone || share.busy == NOT_KNOWN)
+        share.busy = share.gpu_busy;
+    bool is_shared = others_run_kernels(m, job, gpu, place >= 0);
+    share.moves_data = gpu_computes(m, gpu) && !is_shared && share.busy > 0;
+    share.may_move_data = gpu_computes(m, gpu) && is_shared;
+    return share;
+}
+
+static void read_shares(const struct machine *m, const struct watched_job *job,
+                        struct watched_process *process)
 {
     int gpus = snapshot_count(m->snapshot, FACT_PS_GPU_N_ANSWERS);
     for (int gpu = 0; gpu < gpus; gpu++)
         for (int place = 0; *fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, place)); place++)
             if (fact_number(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, place)) == process->pid)
-                ARRAY_ADD(process->shares, share_of(m, gpu, place));
+                ARRAY_ADD(process->shares, share_of(m, job, gpu, place));
     /* In a container NVML may give the host's ids, so only a single GPU is known to be the one. */
     if (!process->shares.count && process->has_gpu && gpus == 1)
-        ARRAY_ADD(process->shares, share_of(m, 0, NOT_KNOWN));
+        ARRAY_ADD(process->shares, share_of(m, job, 0, NOT_KNOWN));
 }
 
 static struct watched_process *read_process(const struct machine *m, int index)
@@ -108,7 +136,6 @@ static struct watched_process *read_process(const struct machine *m, int index)
     p->refusal = process_text(m, p, FACT_PS_PROCESS_N_REFUSAL);
     for (int i = 0; i == 0 || *fact_text(m, nested(FACT_PS_PROCESS_N_THREAD_N_ID, index, i)); i++)
         ARRAY_ADD(p->threads, read_thread(m, index, i));
-    read_shares(m, p);
     return p;
 }
 
@@ -144,6 +171,10 @@ static int compare_rows(const void *one, const void *other)
 
 static void describe_job(const struct machine *m, struct watched_job *job)
 {
+    FOR_EACH (row, job->rows)
+        read_shares(m, job, *row);
+    FOR_EACH (helper, job->helpers)
+        read_shares(m, job, *helper);
     const struct watched_process *first = job->rows.items[0];
     job->slurm_job = process_text(m, first, FACT_PS_PROCESS_N_SLURM_JOB);
     job->container = process_text(m, first, FACT_PS_PROCESS_N_CONTAINER);

@@ -26,8 +26,9 @@ struct gpu_share {
     int gpu; /* NVML's number */
     long long memory;
     int busy;
-    bool moves_data;     /* its kernels use memory or draw power, as those that only wait do not */
-    bool may_draw_power; /* the GPU does, but it is shared, and NVML cannot say for whom */
+    bool moves_data;    /* its kernels use memory or draw power, as those that only wait do not */
+    bool may_move_data; /* some kernels do, but other jobs run there too, and NVML cannot say whose
+                         */
     int gpu_busy;
     long long milliwatts;
 };

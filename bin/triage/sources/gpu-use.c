@@ -81,22 +81,16 @@ static void record_processes(struct snapshot *snapshot, const struct watched_gpu
                                  uses, &count, since)
                           : 0;
     for (unsigned i = 0; i < list.count; i++) {
-
         /* NVML has no figures for a process that ran nothing. */
-        long long busy = code == 0 || code == NVML_CODE_NOT_FOUND ? 0 : -1, memory_busy = busy;
-        for (unsigned j = 0; code == 0 && j < count; j++) {
-            if (uses[j].pid == list.items[i].pid) {
+        long long busy = code == 0 || code == NVML_CODE_NOT_FOUND ? 0 : -1;
+        for (unsigned j = 0; code == 0 && j < count; j++)
+            if (uses[j].pid == list.items[i].pid)
                 busy = MAX(busy, uses[j].kernels);
-                memory_busy = MAX(memory_busy, uses[j].memory);
-            }
-        }
         set_known(snapshot, key_at(key_at(FACT_PS_GPU_N_PROCESS_N_PID, i), index),
                   list.items[i].pid);
         set_known(snapshot, key_at(key_at(FACT_PS_GPU_N_PROCESS_N_MEMORY, i), index),
                   (long long)list.items[i].memory);
         set_known(snapshot, key_at(key_at(FACT_PS_GPU_N_PROCESS_N_BUSY, i), index), busy);
-        set_known(snapshot, key_at(key_at(FACT_PS_GPU_N_PROCESS_N_MEMORY_BUSY, i), index),
-                  memory_busy);
     }
 }
 

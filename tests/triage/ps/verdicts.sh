@@ -94,16 +94,25 @@ finds 0 'warning kernel-does-not-end'
 expect_out "waits for the GPU in wait_for_gpu (job.py:$(line_of wait_for_gpu))"
 run cuda-triage ps --replay <(jq '.facts |= with_entries(select(.key | test("native|moved") | not))' capture)
 expect_out '[kernel-does-not-end]'
-# On a shared GPU that draws much power, a share without memory traffic may still be real work.
+# NVML cannot say whose kernels use a shared GPU's memory or power. The figures are an H200's.
+# shared OWN-SHARE OTHERS-SHARE MEMORY-BUSY WATTS [OWN-PID]
 shared() {
-    jq --arg power "$1" '.facts += {"ps.gpu.0.process.1.pid": "1", "ps.gpu.0.process.0.busy": "20",
-        "ps.gpu.0.power-mw": $power, "ps.gpu.0.power-limit-mw": "700000"}' capture
+    run cuda-triage ps --replay <(jq '$ARGS.positional as [$own, $others, $memory, $watts, $pid] | .facts += {
+        "ps.gpu.0.process.0.pid": $pid, "ps.gpu.0.process.0.busy": $own, "ps.gpu.0.process.1.pid": "1",
+        "ps.gpu.0.process.1.busy": $others, "ps.gpu.0.memory-busy": $memory, "ps.gpu.0.power-mw": ($watts + "000"),
+        "ps.gpu.0.power-limit-mw": "700000"} | del(.facts["ps.gpu.1.answers"])' capture --args "${@:1:4}" "${5:-${pids[0]}}")
 }
-run cuda-triage ps --replay <(shared 468000)
-expect_no_out '[kernel-does-not-end]'
-expect_out 'other processes keep its GPU busy'
-run cuda-triage ps --replay <(shared 120000)
+for figures in '53 47 38 252' '60 40 3 358' '20 80 0 468' '0 100 5 485' '53 47 38 252 2'; do
+    # shellcheck disable=SC2086 # They are numbers.
+    shared $figures
+    expect_no_out 'is working'
+    expect_out 'other processes keep its GPU busy'
+    expect_no_out '[kernel-does-not-end]'
+done
+shared 53 47 0 125
 expect_out '[kernel-does-not-end]'
+shared 100 0 7 618
+expect_out 'is working'
 on_gpus '100 35'
 finds 0 working
 

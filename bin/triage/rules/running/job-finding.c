@@ -63,6 +63,8 @@ void add_gpu_evidence(const struct watched_process *process, struct finding *f)
             finding_evidence(
                 f, "%s keeps GPU %d busy for %d%% of the time%s%s", process_label(process),
                 share->gpu, share->busy,
-                !share->moves_data ? ", without reading or writing GPU memory" : "",
+                share->moves_data || share->may_move_data
+                    ? ""
+                    : ", without reading or writing GPU memory",
                 share->milliwatts > 0 ? text_format(", at %lld W", share->milliwatts / 1000) : "");
 }

@@ -159,8 +159,10 @@ static struct finding *judge_working(const struct job_case *job_case)
     const struct watched_process *process = job_case->job->rows.items[0];
     FOR_EACH (row, job_case->job->rows) {
         int busy = process_gpu_busy(*row);
-        bool shares_full_gpu = busy > 0 && (*row)->shares.items->gpu_busy >= GPU_IN_USE &&
-                               ((*row)->wait == WAIT_FOR_GPU || (*row)->shares.items->moves_data);
+        const struct gpu_share *share = (*row)->shares.items;
+        bool shares_full_gpu =
+            busy > 0 && share->gpu_busy >= GPU_IN_USE &&
+            ((*row)->wait == WAIT_FOR_GPU || share->moves_data || share->may_move_data);
         if (busy >= GPU_IN_USE || shares_full_gpu || ((*row)->has_gpu && busy == NOT_KNOWN))
             return NULL;
         process = (*row)->works && !process->works ? *row : process;
