@@ -44,3 +44,13 @@ void pool_release(const struct pool_mark *mark)
     }
     pool.has_failed = mark->has_failed;
 }
+
+void pool_adopt(const struct pool_mark *mark)
+{
+    pool.has_failed |= mark->has_failed;
+    for (struct pool_block *block = mark->newest, *older; block; block = older) {
+        older = block->older;
+        block->older = pool.newest;
+        pool.newest = block;
+    }
+}

@@ -23,6 +23,8 @@ struct pool_mark {
 struct pool_mark pool_mark(void);
 /* Frees everything that was allocated since the mark. */
 void pool_release(const struct pool_mark *mark);
+/* Takes over the pool of a thread that has ended, from the last mark that it made. */
+void pool_adopt(const struct pool_mark *mark);
 
 /*
  * Frees, when the enclosing block ends, everything that was allocated in it. An array from outside

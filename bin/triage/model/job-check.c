@@ -88,7 +88,10 @@ const char *why_python_is_unchecked(const struct machine *m)
     if (*fact_text(m, FACT_JOB_PATH))
         return "the job is not run by a Python with a GPU framework";
     if (*prefix && fact_int(m, FACT_PYTHON_READ) != 1)
-        return text_format("%s was not read in time", prefix);
+        return text_format(worker_timed_out(worker_named(m, "program"))
+                               ? "%s was not read in time"
+                               : "%s could not be read to the end",
+                           prefix);
     if (fact_int(m, FACT_PYTHON_FOUND) != NOT_KNOWN)
         return "no environment is active";
     if (*worker_named(m, "program")->end)

@@ -92,29 +92,20 @@ static bool may_be_extension(const struct environment *environment,
     return modules.paths.count || modules.problem;
 }
 
-static void *find_extensions(void *argument)
+static void find_extensions(void *argument)
 {
     const struct extension_search *search = argument;
     const struct environment *environment = search->environment;
     for (size_t i = 0; i < environment->distributions.count; i++)
         search->is_extension[i] =
             may_be_extension(environment, &environment->distributions.items[i]);
-    return NULL;
 }
 
 void extension_search_start(struct extension_search *search, const struct environment *environment)
 {
     search->environment = environment;
     search->is_extension = pool_alloc(environment->distributions.count * sizeof(bool));
-    search->has_thread = pthread_create(&search->thread, NULL, find_extensions, search) == 0;
-}
-
-void extension_search_finish(struct extension_search *search)
-{
-    if (search->has_thread)
-        pthread_join(search->thread, NULL);
-    else
-        find_extensions(search);
+    background_start(&search->background, find_extensions, search);
 }
 
 void load_extensions(struct job *job, const struct extension_search *search,

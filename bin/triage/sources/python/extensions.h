@@ -2,23 +2,20 @@
 #ifndef SOURCES_PYTHON_EXTENSIONS_H
 #define SOURCES_PYTHON_EXTENSIONS_H
 
+#include "background.h"
 #include "distributions.h"
 
 #include "triage/sources/elf/process.h"
-
-#include <pthread.h>
 
 /* Finding them means reading every package's list of files, which a thread does meanwhile. */
 struct extension_search {
     const struct environment *environment;
     bool *is_extension; /* for each of the environment's distributions */
-    pthread_t thread;
-    bool has_thread;
+    struct background background;
 };
 
-/* The search must stay in place until it is finished. */
+/* The search must stay in place until its background is finished. */
 void extension_search_start(struct extension_search *search, const struct environment *environment);
-void extension_search_finish(struct extension_search *search);
 
 /* Loads each that a finished search has found into PyTorch's process, and adds it to the job. */
 void load_extensions(struct job *job, const struct extension_search *search,

@@ -192,7 +192,7 @@ void load_framework(struct job *job, const struct environment *environment,
     ARRAY_ADD(job->packages, installation->package);
     take_faults(job, environment, process, installation->package.name);
     if (is_torch)
-        extension_search_finish(&extensions);
+        background_finish(&extensions.background);
     if (is_torch && imports)
         load_extensions(job, &extensions, process, &installation->package);
     process_end(process);

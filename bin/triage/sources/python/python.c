@@ -1,5 +1,6 @@
 #include "python.h"
 
+#include "background.h"
 #include "loading.h"
 
 #include "catalog/torch-builds.h"
@@ -86,22 +87,51 @@ static bool is_built_for(const struct installation *installation, const char *bu
     return installation->package.build && text_equals(installation->package.build, build);
 }
 
+static void read_framework(struct job *job, const struct environment *environment,
+                           struct installation *installation, bool is_only_one)
+{
+    const char *name = installation->package.name;
+    bool has_cuda = is_built_for(installation, "cuda");
+    if (text_equals(name, "numba") && (has_cuda || is_only_one))
+        adopt_toolkit(environment, &installation->package);
+    /* Extensions need PyTorch's libraries, whatever it was built for. */
+    if (has_cuda || (text_equals(name, "torch") && is_built_for(installation, "cpu")))
+        load_framework(job, environment, installation);
+    else
+        ARRAY_ADD(job->packages, installation->package);
+    if (text_equals(name, "torch") && has_cuda)
+        read_nvcc(&job->python, environment);
+}
+
+struct later_frameworks {
+    const struct environment *environment;
+    struct installations found;
+    struct job job;
+};
+
+static void read_later_frameworks(void *argument)
+{
+    struct later_frameworks *later = argument;
+    for (size_t i = 1; i < later->found.count; i++)
+        read_framework(&later->job, later->environment, &later->found.items[i], false);
+}
+
+/* PyTorch comes first, and takes longer than all the others together. */
 static void read_frameworks(struct job *job, const struct environment *environment)
 {
-    struct installations found = find_frameworks(environment);
-    FOR_EACH (installation, found) {
-        const char *name = installation->package.name;
-        bool has_cuda = is_built_for(installation, "cuda");
-        if (text_equals(name, "numba") && (has_cuda || found.count == 1))
-            adopt_toolkit(environment, &installation->package);
-        /* Extensions need PyTorch's libraries, whatever it was built for. */
-        if (has_cuda || (text_equals(name, "torch") && is_built_for(installation, "cpu")))
-            load_framework(job, environment, installation);
-        else
-            ARRAY_ADD(job->packages, installation->package);
-        if (text_equals(name, "torch") && has_cuda)
-            read_nvcc(&job->python, environment);
-    }
+    struct later_frameworks later = {environment, .found = find_frameworks(environment)};
+    if (!later.found.count)
+        return;
+    struct background background;
+    background_start(&background, read_later_frameworks, &later);
+    read_framework(job, environment, later.found.items, later.found.count == 1);
+    background_finish(&background);
+    FOR_EACH (package, later.job.packages)
+        ARRAY_ADD(job->packages, *package);
+    FOR_EACH (binary, later.job.binaries)
+        ARRAY_ADD(job->binaries, *binary);
+    FOR_EACH (fault, later.job.faults)
+        ARRAY_ADD(job->faults, *fault);
 }
 
 void read_environment(struct job *job, const struct environment *environment)

@@ -1,0 +1,25 @@
+#include "background.h"
+
+static void *run(void *argument)
+{
+    struct background *background = argument;
+    background->work(background->argument);
+    background->allocated = pool_mark();
+    return NULL;
+}
+
+void background_start(struct background *background, void (*work)(void *), void *argument)
+{
+    *background = (struct background){.work = work, .argument = argument};
+    background->has_thread = pthread_create(&background->thread, NULL, run, background) == 0;
+}
+
+void background_finish(struct background *background)
+{
+    if (!background->has_thread) {
+        background->work(background->argument);
+        return;
+    }
+    pthread_join(background->thread, NULL);
+    pool_adopt(&background->allocated);
+}
