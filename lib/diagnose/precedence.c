@@ -63,7 +63,9 @@ bool finding_explains_message(const struct finding *root, const struct finding *
     if (symptom->symptom_code)
         return gives_printed_code(root, symptom->symptom_code);
     if (is_in_job_files(root) && !root->rests_on_text)
-        return symptom->who != WHO_ADMIN;
+        return symptom->who != WHO_ADMIN &&
+               (is_same || is_declared_to_explain(root, symptom) ||
+                cause_is_in(symptom->cause, GROUP_FOLLOWS_BROKEN_PACKAGE));
     /* A message that names a fault of the user's environment would stay on a sound node. */
     bool names_own_cause =
         symptom->who == WHO_USER && symptom->stage == STAGE_CAUSE && !root->rests_on_text;

@@ -249,6 +249,21 @@ run cuda-triage run ./program
 expect_status 127
 ! natively "the program of a running process" || expect_err '[library-missing]'
 
+# A broken package is blamed only for a failure that it can cause.
+mkdir -p env/bin env/lib/python3.12/site-packages/torch/lib
+printf 'home = /nowhere\nversion = 3.12.3\n' >env/pyvenv.cfg
+printf "__version__ = '2.5.1+cu124'\ncuda = '12.4'\n" | tee env/lib/python3.12/site-packages/torch/{__init__,version}.py >/dev/null
+$CC -shared -x c /dev/null -x none -Wl,--no-as-needed libgone.so -o env/lib/python3.12/site-packages/torch/lib/libtorch_cuda.so
+cp /bin/sh env/bin/python
+python_fails() {
+    run cuda-triage run env/bin/python -c 'echo "importing torch.cuda"; sleep 0.3; echo "$0" >&2; exit 1' "$1"
+    expect_equal "$(sed -nE 's/^error: .*\[([a-z-]+)\]$/\1/p' <<<"$err")" "$2"
+}
+python_fails 'ImportError: libcudart.so.12: cannot open shared object file: No such file or directory' library-missing
+python_fails 'RuntimeError: cuDNN error: CUDNN_STATUS_NOT_INITIALIZED' library-missing
+python_fails 'RuntimeError: DataLoader worker (pid 7) is killed by signal: Killed.' command-failed
+python_fails 'NCCL WARN Bootstrap : no socket interface found' environment-failed
+
 # Reports go where they are sent, hold no secrets, and feed summarize.
 SECRET=hunter2 gives 134 '' 'echo hunter2; dump illegal; abort' --json --output=report.json --capture=ticket
 expect 'no secret' lacks "$(<ticket)" hunter2
