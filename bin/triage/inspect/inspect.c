@@ -14,6 +14,7 @@
 #include "triage/sources/capture.h"
 #include "triage/sources/core/core.h"
 #include "triage/sources/job.h"
+#include "triage/sources/python/environment.h"
 #include "triage/sources/site/data-directory.h"
 #include "triage/sources/site/site-file.h"
 
@@ -189,12 +190,10 @@ static struct options read_options(int argc, char **argv)
 
 static _Noreturn void refuse_no_operand(void)
 {
-    const char *active = getenv("VIRTUAL_ENV");
-    if (!active || !*active)
-        active = getenv("CONDA_PREFIX");
-    if (active && *active)
+    const struct environment *active = environment_active(system_here());
+    if (active && !active->problem && !text_equals(active->facts.kind, "system"))
         cli_refuse("name a program, a library or a Python environment; for the active one, add %s",
-                   text_shell_word(active));
+                   text_shell_word(active->facts.prefix));
     cli_refuse("name a program, a library or a Python environment; see --help");
 }
 

@@ -144,8 +144,10 @@ refuses "is a directory, and not a Python environment" "${inspect[@]}" "$scratch
 refuses "not a regular file" "${inspect[@]}" "$scratch/pipe"
 refuses "No such file" "${inspect[@]}" "$scratch/absent"
 refuses "name a program" "${inspect[@]}"
-CONDA_PREFIX='/my env' refuses "for the active one, add '/my env'" "${inspect[@]}"
-VIRTUAL_ENV=/venv CONDA_PREFIX=/base refuses "add /venv" "${inspect[@]}"
+mkdir -p "$scratch/my env"/{conda-meta,lib/python3.12/site-packages}
+VIRTUAL_ENV=/gone CONDA_PREFIX="$scratch/my env" refuses "for the active one, add '$scratch/my env'" "${inspect[@]}"
+cp -a "$scratch/my env" "$scratch/inner"
+VIRTUAL_ENV=$scratch/inner CONDA_PREFIX="$scratch/my env" refuses "add $scratch/inner" "${inspect[@]}"
 PATH=$scratch:$PATH finds 0 "" --arch=90 mixed
 expect_json '.files[0].path' "$scratch/mixed"
 for wrong in "" 9 h900 sm_9000 -90 "RTX 6000" "A100 RTX 4090"; do

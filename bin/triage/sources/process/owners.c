@@ -37,9 +37,9 @@ static const char *job_of_step_around(struct task task)
 }
 
 /* A daemon that is in the driver for a moment would be taken for a job's, without its variables. */
-static struct task task_when_readable(pid_t pid)
+static struct task task_when_readable(struct task task)
 {
-    struct task task = task_read_all(pid, 0);
+    pid_t pid = task.id;
     for (int i = 0; i < MOST_REREADS && !task_memory_is_readable(&task); i++) {
         poll(NULL, 0, REREAD_MS);
         task = task_read_all(pid, 0);
@@ -49,10 +49,11 @@ static struct task task_when_readable(pid_t pid)
 
 static struct owner owner_of(pid_t pid)
 {
-    struct task task = task_when_readable(pid);
+    struct task task = task_read_all(pid, 0);
     const char *job = job_of_step_around(task);
     if (job)
         return (struct owner){task, job, true, false};
+    task = task_when_readable(task);
     /* A daemon that a prolog has started, such as MPS, has that job's variables. */
     struct identity identity = identity_read(&task);
     bool is_sites = text_ends_with(variable_in(identity.environment, "SLURM_SCRIPT_CONTEXT") ?: "",
