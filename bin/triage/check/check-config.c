@@ -7,6 +7,7 @@
 #include "triage/sources/site/data-directory.h"
 #include "triage/sources/site/sections.h"
 #include "triage/sources/site/site-file.h"
+#include "triage/sources/site/values.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -50,7 +51,7 @@ static const char *describe_rules(const struct snapshot *snapshot)
         const char *value = snapshot->facts[i].value;
         if (is_rule(key))
             FOR_EACH (line, text_split(value, "\n"))
-                strings_add(&lines, "  %s = %s", key, text_printable(*line));
+                strings_add(&lines, "  %s = %s", key, text_printable(value_text(key, *line)));
     }
     if (lines.count == 1)
         ARRAY_ADD(lines, "  no rule applies");

@@ -36,6 +36,9 @@ judged "$scratch/slow-fabric" 'burn-nvlink = 21' 'warning burn-link-slow 3b,3c, 
 burns none 0 'warning gpu-model-wrong 3b, warning gpu-model-wrong 3c' --only=memory --config=<(rules 'model = H100')
 
 : >"$STANDIN_CALLS"
+run cuda-triage --check-config --config=<(rules $'burn-memory = 2500.5\nburn-temperature = 85')
+expect_out 'burn-memory = 2500.5 GB/s'
+expect_out 'burn-temperature = 85 C'
 run cuda-triage burn --config=<(rules 'burn-memory = fast')
 expect_status 3
 expect_err 'line 3: burn-memory: "fast" is not'

@@ -168,3 +168,11 @@ struct value value_read(const char *key, const char *text)
     return unit ? read_quantity(text, unit->rate_name, unit->rate_scale, 1e6)
                 : reader_of(key)(text);
 }
+
+const char *value_text(const char *key, const char *fact)
+{
+    const struct unit_entry *unit = unit_of(key);
+    if (unit)
+        return text_format("%.10g %s", strtod(fact, NULL) / unit->rate_scale, unit->rate_name);
+    return reader_of(key) == read_temperature ? text_format("%s C", fact) : fact;
+}

@@ -13,5 +13,7 @@ bool is_key_of_group(const char *key);
 /* Every key but hosts and mig-N. */
 struct strings keys_of_group(void);
 struct value value_read(const char *key, const char *text);
+/* A fact as it would be written in the file, with its unit. */
+const char *value_text(const char *key, const char *fact);
 
 #endif
