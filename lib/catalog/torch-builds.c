@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 bool is_final_release(const char *version)
 {
@@ -197,4 +198,14 @@ bool torch_may_have_code(const char *version, int cuda, int arch)
         return false;
     /* Its wheels hold next to no PTX, and machine code serves only its own family. */
     return cuda >= cuda_first_for_arch(arch / 10 * 10);
+}
+
+int companions_exact_cuda(const char *package, const char *version)
+{
+    const char *build = strstr(version, "+cu");
+    if (!build || !text_equals(package, "torchaudio") || !is_final_release(version) ||
+        release_compare(version, "0.13") < 0 || release_compare(version, "2.11.1") >= 0)
+        return 0;
+    int number = (int)MIN(strtoul(build + strlen("+cu"), NULL, 10), 999);
+    return number / 10 * 1000 + number % 10 * 10;
 }

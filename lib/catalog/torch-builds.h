@@ -27,6 +27,8 @@ const char *public_version(const char *version);
 
 /* These come from PyTorch's own index, and compare their CUDA with its own when imported. */
 bool is_torchs_companion(const char *package);
+/* The very CUDA that PyTorch must have for this companion to import, or 0 if the major suffices. */
+int companions_exact_cuda(const char *package, const char *version);
 /* The companion's version for that wheel of PyTorch and Python 3.N; NULL if none is known. */
 const char *torchs_companion_version(const char *companion, struct torch_build torch, int python);
 /* The release of PyTorch, such as "2.5", that this one of torchvision needs; NULL if not known. */

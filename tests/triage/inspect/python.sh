@@ -97,6 +97,19 @@ for version in 3.14 3.13t; do
     expect_no_out "-m pip"
 done
 
+# Before 2.11.1, torchaudio does not import beside a torch for another minor release of CUDA.
+copy_environment "$whole"
+add_extension torchaudio 2.5.1 "$(kernels 80 90)" "$site/nvidia/cuda_runtime/lib/libcudart.so.12"
+write torchaudio/version.py "__version__ = '2.5.1+cu124'"
+judges 0 ""
+write torchaudio/version.py "__version__ = '2.5.1+cu121'"
+judges 1 "error extension-mismatch"
+expect_out "was built for CUDA 12.1, and torch for CUDA 12.4"
+advises_companion "install --force-reinstall --no-deps torchaudio==2.5.1+cu124"
+mv "$site"/torchaudio-2.{5,11}.1.dist-info
+write torchaudio/version.py "__version__ = '2.11.1+cu121'"
+judges 0 ""
+
 # The newest torchaudio names no torch, so pip would put it beside any.
 copy_environment "$whole"
 add_extension torchaudio 2.5.1 ''

@@ -158,15 +158,19 @@ static void judge_companion(const struct job_check *check, const struct job_pack
 {
     if (!is_torchs_companion(package->name) || !package->cuda || !torch->cuda)
         return;
-    if (cuda_major(package->cuda) == cuda_major(torch->cuda))
+    int exact = companions_exact_cuda(package->name, package->version);
+    if (exact ? exact == torch->cuda : cuda_major(package->cuda) == cuda_major(torch->cuda))
         return;
     /* The rule for libraries has said so if the extension does not even load. */
     FOR_EACH (fault, check->job.faults)
         if (text_equals(fault->package, package->name))
             return;
-    struct finding *f = add(check, CAUSE_EXTENSION_MISMATCH, package,
-                            text_format("was built for CUDA %d, and torch for CUDA %d",
-                                        cuda_major(package->cuda), cuda_major(torch->cuda)));
+    struct finding *f =
+        add(check, CAUSE_EXTENSION_MISMATCH, package,
+            exact ? text_format("was built for CUDA %s, and torch for CUDA %s",
+                                cuda_version_text(exact), cuda_version_text(torch->cuda))
+                  : text_format("was built for CUDA %d, and torch for CUDA %d",
+                                cuda_major(package->cuda), cuda_major(torch->cuda)));
     add_place(f, package);
     advise_build(check, f, package);
 }

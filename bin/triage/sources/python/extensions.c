@@ -28,6 +28,8 @@ static struct job_package describe(const struct environment *environment,
 {
     struct job_package package = {distribution->name, distribution->name, distribution->version,
                                   .is_extension = true};
+    if (text_equals(package.name, "torchaudio"))
+        package.version = version_with_build(environment, distribution);
     package.installer = distribution_installer(environment, distribution);
     package.is_from_source = distribution_is_from_source(environment, distribution);
     note_unread_metadata(&package, environment, distribution);

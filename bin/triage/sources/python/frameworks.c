@@ -347,3 +347,13 @@ struct installations find_frameworks(const struct environment *environment)
     }
     return found;
 }
+
+const char *version_with_build(const struct environment *environment,
+                               const struct python_distribution *distribution)
+{
+    const char *path = text_format("%s/%s/version.py", distribution->site, distribution->name);
+    const char *version = assigned(path_contents(environment->system, path).text, "__version__");
+    bool adds_build =
+        version && text_starts_with(version, text_format("%s+cu", distribution->version));
+    return adds_build ? version : distribution->version;
+}

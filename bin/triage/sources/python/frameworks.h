@@ -42,5 +42,8 @@ struct installations {
 };
 
 struct installations find_frameworks(const struct environment *environment);
+/* The wheels on PyPI name their build only in version.py, as in 2.5.1+cu124. */
+const char *version_with_build(const struct environment *environment,
+                               const struct python_distribution *distribution);
 
 #endif
