@@ -11,13 +11,18 @@ struct pool_block {
 static _Thread_local struct pool_mark pool;
 void (*pool_on_failure)(void);
 
+void pool_note_failure(void)
+{
+    pool.has_failed = true;
+    if (pool_on_failure)
+        pool_on_failure();
+}
+
 void *pool_alloc(size_t bytes)
 {
     struct pool_block *block = bytes < PTRDIFF_MAX / 2 ? calloc(1, sizeof *block + bytes) : NULL;
     if (!block) {
-        pool.has_failed = true;
-        if (pool_on_failure)
-            pool_on_failure();
+        pool_note_failure();
         return NULL;
     }
     block->older = pool.newest;

@@ -10,6 +10,8 @@
 
 /* Zeroed memory. NULL if there is none, which pool_has_failed then reports. */
 void *pool_alloc(size_t bytes);
+/* Counts another allocator's failure as the pool's own. */
+void pool_note_failure(void);
 /* Whether an allocation has failed, outside the scopes that have ended. */
 bool pool_has_failed(void);
 /* A command that would rather exit than go on without memory sets this. */

@@ -105,7 +105,9 @@ struct strings system_glob(const struct system *system, const char *pattern)
 {
     const char *prefix = prefix_for(system, pattern + strspn(pattern, "{"));
     glob_t found = {0};
-    glob(text_format("%s%s", glob_literal(prefix), pattern), GLOB_BRACE, NULL, &found);
+    if (glob(text_format("%s%s", glob_literal(prefix), pattern), GLOB_BRACE, NULL, &found) ==
+        GLOB_NOSPACE)
+        pool_note_failure();
     struct strings paths = {0};
     for (size_t i = 0; i < found.gl_pathc; i++)
         strings_add(&paths, "%s", found.gl_pathv[i] + strlen(prefix));

@@ -61,8 +61,7 @@ static const struct spare *find_spare(struct binder *binder, const struct loaded
     return NULL;
 }
 
-/* A file takes most of its symbols from a few others, so the latest to define one is asked first.
- */
+/* A file takes most symbols from a few others, so the latest to define one is asked first. */
 static bool is_defined(struct binder *binder, const struct import *import)
 {
     const struct symbols **order = binder->definers.items;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -129,6 +130,11 @@ static const char *refusal(int error)
     return text_format("cannot be opened: %s", strerror(error));
 }
 
+static void start_libelf(void)
+{
+    elf_version(EV_CURRENT);
+}
+
 struct elf_file *elf_file_open(const char *path)
 {
     struct elf_file *file = pool_alloc(sizeof *file);
@@ -145,7 +151,8 @@ struct elf_file *elf_file_open(const char *path)
         file->problem = refusal(errno);
         return file;
     }
-    elf_version(EV_CURRENT);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_libelf);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
     file->problem = read_headers(file, elf, (struct extent){fd, 0, (uint64_t)file->status.st_size});
     elf_end(elf);

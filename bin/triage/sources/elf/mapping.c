@@ -1,7 +1,6 @@
 #include "mapping.h"
 
 #include "base/pool.h"
-#include "common/cli.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -28,8 +27,10 @@ bool mapping_open(struct mapping *mapping, struct extent file, const GElf_Shdr *
     char *page =
         mmap(NULL, lead + section->sh_size, PROT_READ, MAP_PRIVATE, file.fd, (off_t)(start - lead));
     /* Our own lack of memory must not pass for damage to the file. */
+    if (page == MAP_FAILED && errno == ENOMEM)
+        pool_note_failure();
     if (page == MAP_FAILED)
-        return errno == ENOMEM && cli_allocated(NULL);
+        return false;
     *mapping = (struct mapping){page + lead, section->sh_size};
     return true;
 }

@@ -1,5 +1,7 @@
 #include "background.h"
 
+#include <sys/resource.h>
+
 static void *run(void *argument)
 {
     struct background *background = argument;
@@ -11,7 +13,10 @@ static void *run(void *argument)
 void background_start(struct background *background, void (*work)(void *), void *argument)
 {
     *background = (struct background){.work = work, .argument = argument};
-    background->has_thread = pthread_create(&background->thread, NULL, run, background) == 0;
+    /* glibc reserves 64 MiB of addresses for each thread's heap, which ulimit -v may not spare. */
+    struct rlimit addresses;
+    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur == RLIM_INFINITY)
+        background->has_thread = pthread_create(&background->thread, NULL, run, background) == 0;
 }
 
 void background_finish(struct background *background)

@@ -7,7 +7,7 @@
 #include <fnmatch.h>
 #include <sys/param.h>
 
-/* Several frameworks may load one library, whose GPU code takes thousands of reads to list. */
+/* A library's GPU code takes thousands of reads to list, so each thread lists it only once. */
 static const char *describe_once(struct job_binary *binary, const struct job *job,
                                  const struct loaded *loaded)
 {
