@@ -72,7 +72,7 @@ jobs+=($!)
 touch training/go
 "$failing" spin &
 pids[hidden-kernel]=$!
-look 'hidden-kernel|other processes keep its GPU busy|No verdict'
+look 'hidden-kernel|other processes use its GPU too|No verdict'
 wait "${jobs[@]}"
 look 'training|is working'
 look 'long-wait|is working'

@@ -7,6 +7,9 @@
 
 /* Kernels that only wait drew a fifth of an H200's limit. A small card's floor is higher. */
 enum { WORKING_POWER_PERCENT = 60 };
+/* NVML samples which process is on a GPU a few times a second, so the shares add up only roughly.
+ */
+enum { SAMPLING_ERROR_PERCENT = 25 };
 
 bool has_watched_jobs(const struct machine *m)
 {
@@ -71,22 +74,41 @@ static bool is_among(struct watched_processes processes, long long pid)
     return false;
 }
 
-/* If NVML does not list the job's processes by their ids, only their number can be compared. */
-static bool others_run_kernels(const struct machine *m, const struct watched_job *job, int gpu,
-                               bool is_listed)
+static int count_with_gpu(struct watched_processes processes)
 {
-    if (!is_listed)
-        return *fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, (int)job->rows.count));
-    for (int place = 0; *fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, place)); place++) {
-        long long pid = fact_number(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, place));
-        if (!is_among(job->rows, pid) && !is_among(job->helpers, pid) &&
-            fact_int(m, nested(FACT_PS_GPU_N_PROCESS_N_BUSY, gpu, place)) != 0)
-            return true;
-    }
-    return false;
+    int count = 0;
+    FOR_EACH (process, processes)
+        count += (*process)->has_gpu;
+    return count;
 }
 
-/* NVML's memory traffic for a process is the whole GPU's times its share of time, so it is unused.
+/* If NVML does not list the job's processes by their ids, only their number can be compared. */
+static bool lists_more_than(const struct machine *m, const struct watched_job *job, int gpu)
+{
+    int own = count_with_gpu(job->rows) + count_with_gpu(job->helpers);
+    return *fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, own));
+}
+
+static bool others_run_kernels(const struct machine *m, const struct watched_job *job, int gpu)
+{
+    bool has_others = false;
+    long long unaccounted = fact_int(m, key_at(FACT_PS_GPU_N_BUSY, gpu));
+    for (int place = 0; *fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, place)); place++) {
+        long long pid = fact_number(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, place));
+        int busy = fact_int(m, nested(FACT_PS_GPU_N_PROCESS_N_BUSY, gpu, place));
+        if (is_among(job->rows, pid) || is_among(job->helpers, pid))
+            unaccounted -= busy;
+        else if (busy != 0)
+            return true;
+        else
+            has_others = true;
+    }
+    return has_others && unaccounted > SAMPLING_ERROR_PERCENT;
+}
+
+/*
+ * NVML also gives each process's memory traffic, but that is only the GPU's traffic times the
+ * process's share of the time. A kernel that hangs beside a busy job would seem to work.
  */
 static struct gpu_share share_of(const struct machine *m, const struct watched_job *job, int gpu,
                                  int place)
@@ -101,7 +123,7 @@ static struct gpu_share share_of(const struct machine *m, const struct watched_j
     bool is_alone = !*fact_text(m, nested(FACT_PS_GPU_N_PROCESS_N_PID, gpu, 1));
     if (is_alone || share.busy == NOT_KNOWN)
         share.busy = share.gpu_busy;
-    bool is_shared = others_run_kernels(m, job, gpu, place >= 0);
+    bool is_shared = place < 0 ? lists_more_than(m, job, gpu) : others_run_kernels(m, job, gpu);
     share.moves_data = gpu_computes(m, gpu) && !is_shared && share.busy > 0;
     share.may_move_data = gpu_computes(m, gpu) && is_shared;
     return share;

@@ -27,8 +27,7 @@ struct gpu_share {
     long long memory;
     int busy;
     bool moves_data;    /* its kernels use memory or draw power, as those that only wait do not */
-    bool may_move_data; /* some kernels do, but other jobs run there too, and NVML cannot say whose
-                         */
+    bool may_move_data; /* some kernels do, but they may be another job's */
     int gpu_busy;
     long long milliwatts;
 };

@@ -47,7 +47,7 @@ static struct strings unchecked_of(const struct machine *m, const struct watched
         add_unchecked(&lines, "its native stacks", job->works ? "" : (*row)->lead->native_problem);
         if (!job->works && process_may_compute_unseen(*row))
             add_unchecked(&lines, "its work",
-                          "other processes keep its GPU busy, which hides whether its kernels "
+                          "other processes use its GPU too, which hides whether its kernels "
                           "compute or only wait");
         if ((*row)->has_gpu && (!(*row)->shares.count || (*row)->shares.items->busy < 0))
             add_unchecked(&lines, "its use of the GPU",

@@ -46,6 +46,17 @@ finds 1 'error rank-not-joined'
 expect_out 'rank 1 has not joined the all_reduce that rank 0 waits in'
 expect_out "waits in all_reduce (job.py:$(line_of wait_for_gpu))"
 expect_out 'NCCL counts 3 of all_reduce in rank 1, and 4'
+# Another job's work on rank 0's GPU hides whether rank 0 computes.
+beside_a_stranger() {
+    run cuda-triage ps --replay <(jq '.facts += {"ps.gpu.0.memory-busy": "30", "ps.gpu.0.process.0.busy": "60",
+        "ps.gpu.0.process.1.pid": "1", "ps.gpu.0.process.1.busy": "40"} + '"${1:-{\}}" capture)
+}
+beside_a_stranger
+expect_out 'other processes use its GPU too'
+expect_no_out '[rank-not-joined]'
+beside_a_stranger '{"ps.job.0.ras-missing": "7 99 10.0.0.2 AllReduce 0 0"}'
+expect_status 1
+expect_out '[rank-gone]'
 replies 4 4
 finds 0 'warning kernel-does-not-end'
 replies 1POLL 1POLL
@@ -75,6 +86,12 @@ finds 0 'warning rank-not-joined'
 expect_out 'another process listens on port 28028'
 expect 'RAS was not asked' test ! -e ras.asked
 kill $stranger && wait $stranger 2>/dev/null
+
+start_ranks wait_for_gpu compute
+on_gpus '100 0' '90 40'
+finds 0 'note waits-for-busy-rank'
+beside_a_stranger
+expect_out 'is working'
 
 replies 1 1
 RAS_RANK=0 start_ranks wait_for_gpu wait_for_gpu

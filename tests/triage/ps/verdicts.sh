@@ -102,11 +102,11 @@ shared() {
         "ps.gpu.0.process.1.busy": $others, "ps.gpu.0.memory-busy": $memory, "ps.gpu.0.power-mw": ($watts + "000"),
         "ps.gpu.0.power-limit-mw": "700000"} | del(.facts["ps.gpu.1.answers"])' capture --args "${@:1:4}" "${5:-${pids[0]}}")
 }
-for figures in '53 47 38 252' '60 40 3 358' '20 80 0 468' '0 100 5 485' '53 47 38 252 2'; do
+for figures in '53 47 38 252' '60 40 3 358' '20 80 0 468' '0 100 5 485' '55 0 30 252' '53 47 38 252 2'; do
     # shellcheck disable=SC2086 # They are numbers.
     shared $figures
     expect_no_out 'is working'
-    expect_out 'other processes keep its GPU busy'
+    expect_out 'other processes use its GPU too'
     expect_no_out '[kernel-does-not-end]'
 done
 shared 53 47 0 125

@@ -174,13 +174,27 @@ static struct finding *judge_working(const struct job_case *job_case)
     return f;
 }
 
+static bool has_unwakeable_row(const struct watched_job *job)
+{
+    FOR_EACH (row, job->rows)
+        if ((*row)->lead->state == 'D')
+            return true;
+    return false;
+}
+
+static struct finding *judge_running(const struct job_case *job_case)
+{
+    const struct watched_job *job = job_case->job;
+    if (job->is_unreadable && !has_unwakeable_row(job))
+        return judge_wait_for_lost_rank(job_case);
+    return judge_waiting_ranks(job_case)
+               ?: job->works ? judge_working(job_case)
+                             : judge_still(job_case);
+}
+
 static void judge_job(const struct job_case *job_case)
 {
-    struct finding *f = judge_stopped(job_case);
-    if (!f && job_case->job->is_unreadable && job_case->job->rows.items[0]->lead->state != 'D')
-        return;
-    f = f ? f : judge_waiting_ranks(job_case);
-    f = f ? f : job_case->job->works ? judge_working(job_case) : judge_still(job_case);
+    struct finding *f = judge_stopped(job_case) ?: judge_running(job_case);
     if (f && !f->fix.count)
         finding_fix(f, "%s", cause_entry(f->cause)->fix);
 }

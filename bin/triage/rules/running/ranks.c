@@ -33,6 +33,9 @@ static struct sides sides_of(const struct job_case *job_case)
         fact_number(job_case->m, key_at(FACT_PS_JOB_N_RAS_COLLECTIVES, job->index));
     struct sides sides = {.is_certain = job->behind.count || job->missing.count};
     FOR_EACH (row, job->rows) {
+        /* While another rank works, this one is more likely to compute too than to wait for it. */
+        if (job->works && process_may_compute_unseen(*row))
+            continue;
         bool is_certain =
             waits_in(*row, WAIT_FOR_COLLECTIVE) || waits_in(*row, WAIT_FOR_CONNECTING);
         sides.is_certain |= is_certain;
@@ -198,6 +201,22 @@ static bool waits_for_own_kernel(const struct job_case *job_case, struct sides s
            *fact_text(job_case->m, key_at(FACT_PS_JOB_N_RAS_MOVED, job_case->job->index));
 }
 
+static struct finding *with_evidence(const struct job_case *job_case, struct sides sides,
+                                     struct finding *f)
+{
+    const struct watched_job *job = job_case->job;
+    if (!f)
+        return NULL;
+    add_places(job, f);
+    if (sides.waiting.count)
+        add_gpu_evidence(sides.waiting.items[0], f);
+    FOR_EACH (row, job->rows)
+        if (*process_text(job_case->m, *row, FACT_PS_PROCESS_N_CONNECTING))
+            finding_evidence(f, "%s gets no answer from %s", process_label(*row),
+                             process_text(job_case->m, *row, FACT_PS_PROCESS_N_CONNECTING));
+    return f;
+}
+
 struct finding *judge_waiting_ranks(const struct job_case *job_case)
 {
     const struct watched_job *job = job_case->job;
@@ -213,14 +232,13 @@ struct finding *judge_waiting_ranks(const struct job_case *job_case)
         f = judge_odd_ranks(job_case, sides);
     else if (sides.waiting.count && !f && !job->works)
         f = judge_all_waiting(job_case, sides);
-    if (!f)
+    return with_evidence(job_case, sides, f);
+}
+
+struct finding *judge_wait_for_lost_rank(const struct job_case *job_case)
+{
+    struct sides sides = sides_of(job_case);
+    if (!sides.waiting.count || !sides.is_certain || job_case->job->works)
         return NULL;
-    add_places(job, f);
-    if (sides.waiting.count)
-        add_gpu_evidence(sides.waiting.items[0], f);
-    FOR_EACH (row, job->rows)
-        if (*process_text(job_case->m, *row, FACT_PS_PROCESS_N_CONNECTING))
-            finding_evidence(f, "%s gets no answer from %s", process_label(*row),
-                             process_text(job_case->m, *row, FACT_PS_PROCESS_N_CONNECTING));
-    return f;
+    return with_evidence(job_case, sides, judge_lost_rank(job_case, sides));
 }
