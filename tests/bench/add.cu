@@ -56,10 +56,10 @@ template <typename T> static void compare(const char *name, enum element element
         }
     double peer = set * sizeof(T) / median_time(times[0], RUNS) / 1e6;
     double ours = set * sizeof(T) / median_time(times[1], RUNS) / 1e6;
-    double pins =
+    double theoretical =
         2e-6 * attribute(CUVET_ATTR_MEMORY_CLOCK_KHZ) * attribute(CUVET_ATTR_MEMORY_BUS_BITS) / 8;
-    printf("add, 2^28 %-6s  %6.0f GB/s, CUB %6.0f GB/s: %.3f times, %.1f%% of the pins\n", name,
-           ours, peer, ours / peer, 100 * ours / pins);
+    printf("add, 2^28 %-6s  %6.0f GB/s, CUB %6.0f GB/s: %.3f times, %.1f%% of theoretical\n", name,
+           ours, peer, ours / peer, 100 * ours / theoretical);
     cuvet_timer_free(timer);
     CUVET_CHECK(cuvet_free(data));
 }
