@@ -82,9 +82,9 @@ static bool has_gaps(const struct process *process, const struct loaded *user)
 {
     FOR_EACH (item, process->loaded) {
         const struct loaded *ancestor = *item;
-        while (ancestor && ancestor != user)
+        while (ancestor != user && ancestor->loader)
             ancestor = ancestor->loader;
-        if (!(*item)->file->is_dynamic || (ancestor && (*item)->lacks_a_library))
+        if (!(*item)->file->is_dynamic || (ancestor == user && (*item)->lacks_a_library))
             return true;
     }
     for (const struct loaded *loader = user->loader; loader; loader = loader->loader)
