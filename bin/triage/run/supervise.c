@@ -9,7 +9,7 @@
 
 /* Looks are frequent while the command is young, and never come in a flood. */
 static const double shortest_pause = 0.01, longest_pause = 1;
-/* A look at thousands of processes is slow, so looks may take only this share of the time. */
+/* A look at thousands of processes is slow, so looks may take only this share of a core. */
 static const double most_time_looking = 0.05;
 
 static bool shares_our_group(const struct command *command)
@@ -136,6 +136,13 @@ static int await_signal(const sigset_t *signals, siginfo_t *info, double until)
     return sigtimedwait(signals, info, &wait);
 }
 
+static double cpu_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 void supervise(struct command *command)
 {
     double started_at = clock_seconds(), earliest_look = started_at + shortest_pause;
@@ -152,13 +159,14 @@ void supervise(struct command *command)
         } else if (number > 0) {
             take_signal(command, &info);
         }
-        double start = clock_seconds();
-        if (start < next_look)
+        if (clock_seconds() < next_look)
             continue;
+        /* Not the time that passes, or one delay on a loaded node would put off looks for long. */
+        double cpu_before = cpu_seconds();
         command->look(command->pid);
         follow_window(command);
         double now = clock_seconds();
-        earliest_look = now + MAX(shortest_pause, (now - start) / most_time_looking);
+        earliest_look = now + MAX(shortest_pause, (cpu_seconds() - cpu_before) / most_time_looking);
         next_look = MAX(earliest_look, now + MIN(longest_pause, (now - started_at) / 2));
         awaited = command->taken;
     }

@@ -29,6 +29,12 @@ begin ended timeout 27 cuda-triage run --json -- env RANK=0 WORLD_SIZE=1 "$pytho
 begin unrelated timeout 22 cuda-triage run -- sleep 600
 begin summary env CUDA_VISIBLE_DEVICES=0,1 cuda-triage run --summary --capture=summary.json -- bash -c 'echo "0 $$ 10 5" >"$STANDIN_USERS"; sleep 21'
 begin busy cuda-triage run --summary --json -- bash -c 'echo "1 $$ 95 50" >"$STANDIN_USERS"; sleep 3; exit 7'
+if strace -o /dev/null true 2>/dev/null; then
+    begin delayed strace -o /dev/null -e trace=readlink -e inject=readlink:delay_enter=3000000:when=40 \
+        cuda-triage run --stall=2s -- sleep 45
+else
+    echo 'SKIP: a delay in cuda-triage itself, which needs strace'
+fi
 
 result stalled
 expect_status 124
@@ -64,6 +70,11 @@ expect_err 'ended, since it made no progress for 24 seconds'
 result ended
 out=$err
 expect_json '[.tool, .findings[0].id, .jobs[0].processes[0].waits_for]' '["cuda-triage run","waits-for-lock","lock"]'
+# One slow look, as on a loaded node, must not put off the next ones.
+if [[ ${started[delayed]:-} ]]; then
+    result delayed
+    expect_status 124
+fi
 result told
 expect_equal "$(grep -c 'is stuck: rank 1 has not joined' <<<"$err")" 1
 expect_equal "$(grep -c 'was stuck: rank 1 has not joined' <<<"$err")" 1
