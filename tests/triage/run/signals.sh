@@ -63,13 +63,14 @@ if natively 'real-time signals'; then
     expect 'the same signal, to us alone, is passed on' eventually awk 'END { exit NR != 3 }' heard
 fi
 
-# heard_in_all COUNT: the marker comes after any copy that is still on its way.
+# heard_in_all COUNT [TEST]: the marker comes after any copy that is still on its way.
 heard_in_all() {
     local markers
     markers=$(grep -c NUM35 heard)
     kill -35 "$wrapper"
     eventually awk -v before="$markers" '/NUM35/ { count++ } END { exit count <= before }' heard
-    expect_equal "$(grep -c RTMIN heard)" "$1"
+    run grep -c RTMIN heard
+    expect "the count of signals is ${2:--eq} $1" test "$out" "${2:--eq}" "$1"
 }
 
 if natively 'real-time signals'; then
@@ -78,7 +79,8 @@ if natively 'real-time signals'; then
         kill -RTMIN -- "-$wrapper"
         sleep $pause
     done
-    heard_in_all 9
+    # Perl runs its handler once for signals that arrive together.
+    heard_in_all 9 -le
     kill "$wrapper"
     wait "$wrapper"
     start 'setpgrp'
