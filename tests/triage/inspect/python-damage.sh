@@ -74,7 +74,7 @@ copy_environment "$whole"
 wheel fused-ops 1.0 torch
 echo '{"dir_info": {"editable": true}}' >"$site/fused_ops-1.0.dist-info/direct_url.json"
 echo fused_ops-1.0.dist-info/RECORD,, >"$site/fused_ops-1.0.dist-info/RECORD"
-machine=$(uname -m)
+machine=$("${cc[@]}" -dumpmachine | cut -d- -f1)
 for tag in 312-darwin {311,312t}-"$machine"-linux-gnu; do
     write "fused_ops/_C.cpython-$tag.so" 'not ELF'
 done

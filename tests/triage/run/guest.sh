@@ -129,5 +129,9 @@ expect_equal "$(<late)" "$(./describe)"$'\ndone'
 cuda-triage run -- sh -c 'readelf --dynamic --dyn-syms --version-info --wide "${LD_LIBRARY_PATH%%:*}/libcuda.so.1"' >library
 expect_equal "$(grep -o 'NEEDED.*' library | grep -o 'lib[a-z]*\.so' | xargs)" 'libc.so libdl.so libpthread.so'
 expect_equal "$(grep -cE 'GLIBC_|cudbg| UND (__isoc23|f?stat|gettid|strlcpy)' library)" 0
+# glibc keeps some names only for old x86 programs, and the linker takes no such name.
+awk '$7 == "UND" && $8 { print "extern char", $8 "; char *use_" $8, "= &" $8 ";" }' library >imports.c
+run $CC -w -fno-builtin -shared -fPIC -nostdlib -Wl,-z,defs imports.c -l:libc.so.6 -l:libdl.so.2 -l:libpthread.so.0 -lgcc
+expect_status 0
 expect_equal "$(ls -A tmp)" ''
 finish

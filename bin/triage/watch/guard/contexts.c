@@ -1,6 +1,7 @@
 #include "contexts.h"
 
 #include "triage/watch/cuda-types.h"
+#include "triage/watch/fork.h"
 
 #include <pthread.h>
 #include <stddef.h>
@@ -21,7 +22,7 @@ static void renew_lock(void)
 
 void contexts_start(const struct driver *driver)
 {
-    pthread_atfork(NULL, NULL, renew_lock);
+    call_in_forked_child(renew_lock);
 #define X(name, ...) *(void **)&driver_calls.name = driver_export(driver, #name);
     DRIVER_CALLS(X)
 #undef X
