@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 bool is_final_release(const char *version)
 {
@@ -206,6 +205,5 @@ int companions_exact_cuda(const char *package, const char *version)
     if (!build || !text_equals(package, "torchaudio") || !is_final_release(version) ||
         release_compare(version, "0.13") < 0 || release_compare(version, "2.11.1") >= 0)
         return 0;
-    int number = (int)MIN(strtoul(build + strlen("+cu"), NULL, 10), 999);
-    return number / 10 * 1000 + number % 10 * 10;
+    return cuda_of_build(build);
 }

@@ -82,6 +82,16 @@ int cuda_version_parse(const char *text)
     return major > 0 && major < 100 && minor < 100 ? (int)(1000 * major + 10 * minor) : 0;
 }
 
+int cuda_of_build(const char *text)
+{
+    const char *mark = strstr(text, "+cu") ?: strstr(text, "cuda") ?: strstr(text, "_cu");
+    const char *digits = mark ? mark + strcspn(mark, "0123456789") : "";
+    size_t length = strspn(digits, "0123456789");
+    if (!mark || digits - mark > (ptrdiff_t)strlen("+cuda") || length < 2)
+        return 0;
+    return cuda_version_parse(length == 3 ? text_format("%.2s.%c", digits, digits[2]) : digits);
+}
+
 bool branch_is_newer_than_known(int branch)
 {
     FOR_EACH (known, branch_table)

@@ -37,6 +37,8 @@ int newest_known_cuda(void);
 int cuda_oldest_branch(int version);
 /* From text that begins "12.4", "12" or "12.x"; 0 if it does not. */
 int cuda_version_parse(const char *text);
+/* From "+cu124", "py3.11_cuda12.1_cudnn9", "cuda126_mkl" or "cupy-cuda12x"; 0 without any. */
+int cuda_of_build(const char *text);
 /* The CUDA that a driver branch supports; 0 if the branch is older or newer than any known. */
 int cuda_of_branch(int branch);
 /* A driver that supports this CUDA is of this branch or a later one; 0 if that is not known. */

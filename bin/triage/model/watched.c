@@ -7,8 +7,7 @@
 
 /* Kernels that only wait drew a fifth of an H200's limit. A small card's floor is higher. */
 enum { WORKING_POWER_PERCENT = 60 };
-/* NVML samples which process is on a GPU a few times a second, so the shares add up only roughly.
- */
+/* NVML takes only a few samples a second, so the shares add up only roughly. */
 enum { SAMPLING_ERROR_PERCENT = 25 };
 
 bool has_watched_jobs(const struct machine *m)

@@ -187,9 +187,10 @@ static struct finding *judge_running(const struct job_case *job_case)
     const struct watched_job *job = job_case->job;
     if (job->is_unreadable && !has_unwakeable_row(job))
         return judge_wait_for_lost_rank(job_case);
-    return judge_waiting_ranks(job_case)
-               ?: job->works ? judge_working(job_case)
-                             : judge_still(job_case);
+    struct finding *f = judge_waiting_ranks(job_case);
+    if (f)
+        return f;
+    return job->works ? judge_working(job_case) : judge_still(job_case);
 }
 
 static void judge_job(const struct job_case *job_case)

@@ -210,8 +210,8 @@ static const char *read_archive_code(Elf *archive, struct extent whole, struct g
         const Elf_Arhdr *header = elf_getarhdr(member);
         uint64_t start = (uint64_t)elf_getbase(member);
         if (!header || !extent_holds(whole, start, (uint64_t)header->ar_size)) {
-            elf_end(member);
-            return damaged_archive;
+            problem = damaged_archive;
+            continue;
         }
         struct extent object = extent_part(whole, start, (uint64_t)header->ar_size);
         end = start + object.size;

@@ -120,11 +120,13 @@ static void read_later_frameworks(void *argument)
 static void read_frameworks(struct job *job, const struct environment *environment)
 {
     struct later_frameworks later = {environment, .found = find_frameworks(environment)};
-    if (!later.found.count)
+    if (later.found.count == 1)
+        read_framework(job, environment, later.found.items, true);
+    if (later.found.count <= 1)
         return;
     struct background background;
     background_start(&background, read_later_frameworks, &later);
-    read_framework(job, environment, later.found.items, later.found.count == 1);
+    read_framework(job, environment, later.found.items, false);
     background_finish(&background);
     FOR_EACH (package, later.job.packages)
         ARRAY_ADD(job->packages, *package);

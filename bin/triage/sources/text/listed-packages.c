@@ -83,17 +83,6 @@ static struct found find(const struct listed_packages *packages, const char *pat
     return found;
 }
 
-/* From "+cu124", "py3.11_cuda12.1_cudnn9", "cuda126_mkl" or "cupy-cuda12x"; 0 without any. */
-static int cuda_in(const char *text)
-{
-    const char *mark = strstr(text, "+cu") ?: strstr(text, "cuda") ?: strstr(text, "_cu");
-    const char *digits = mark ? mark + strcspn(mark, "0123456789") : "";
-    size_t length = strspn(digits, "0123456789");
-    if (!mark || digits - mark > (ptrdiff_t)strlen("+cuda") || length < 2)
-        return 0;
-    return cuda_version_parse(length == 3 ? text_format("%.2s.%c", digits, digits[2]) : digits);
-}
-
 static struct job_package package_of(const struct listed_package *listed, const char *name)
 {
     const char *marks = text_format("%s %s %s", listed->name, listed->version, listed->conda_build);
@@ -101,7 +90,7 @@ static struct job_package package_of(const struct listed_package *listed, const 
                                   .distribution = listed->name,
                                   .version = listed->version,
                                   .installer = *listed->conda_build ? "conda" : "pip",
-                                  .cuda = cuda_in(marks)};
+                                  .cuda = cuda_of_build(marks)};
     if (package.cuda || text_ends_with(listed->name, "-gpu"))
         package.build = "cuda";
     else if (strstr(marks, "rocm") || strstr(marks, "xpu") || strstr(marks, "cpu"))
