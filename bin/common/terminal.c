@@ -1,5 +1,6 @@
 #include "terminal.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +11,16 @@ static bool takes_escapes(FILE *stream)
 {
     const char *term = getenv("TERM");
     return isatty(fileno(stream)) && !(term && strcmp(term, "dumb") == 0);
+}
+
+bool terminal_is_in_foreground(void)
+{
+    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (terminal < 0)
+        return false;
+    bool is_ours = tcgetpgrp(terminal) == getpgrp();
+    close(terminal);
+    return is_ours;
 }
 
 const char *terminal_colour(FILE *stream, enum colour colour)

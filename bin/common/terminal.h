@@ -1,4 +1,4 @@
-/* Colour and progress, which appear only on a terminal. */
+/* The user's terminal. Colour and progress appear only there. */
 #ifndef COMMON_TERMINAL_H
 #define COMMON_TERMINAL_H
 
@@ -7,6 +7,9 @@
 #include <stdio.h>
 
 enum colour { COLOUR_NONE, COLOUR_BOLD, COLOUR_DIM, COLOUR_RED, COLOUR_GREEN, COLOUR_YELLOW };
+
+/* Whether keys such as Ctrl-C reach this process. */
+bool terminal_is_in_foreground(void);
 
 /* The escape sequence for this stream: "" off a terminal, or under NO_COLOR. */
 const char *terminal_colour(FILE *stream, enum colour colour);

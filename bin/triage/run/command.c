@@ -2,6 +2,7 @@
 
 #include "common/cli.h"
 #include "common/descriptors.h"
+#include "late-signals.h"
 #include "observe/system.h"
 #include "supervise.h"
 
@@ -172,17 +173,6 @@ void command_run(struct command *command)
     signal_reach_stop(&command->reach);
 }
 
-/* Those that came too late for the command are dropped, as they would have been without us. */
-static void release_signals(const struct command *command)
-{
-    while (sigtimedwait(&command->taken, NULL, &(struct timespec){0}) > 0)
-        continue;
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGIO, SIG_IGN);
-    sigprocmask(SIG_SETMASK, &command->callers_mask, NULL);
-}
-
 void command_finish(struct command *command)
 {
     bool is_delivered[COUNT_OF(command->outputs)] = {0};
@@ -190,7 +180,7 @@ void command_finish(struct command *command)
         output_finish(&command->outputs[i], command_has_failed(command));
     for (int i = 0; i < command->output_count; i++)
         is_delivered[i] = relay_await(&command->outputs[i].relay, delivery_seconds);
-    release_signals(command);
+    late_signals_release(&command->taken, command->callers_mask);
     for (int i = 0; i < command->output_count; i++) {
         while (!is_delivered[i])
             is_delivered[i] = relay_await(&command->outputs[i].relay, delivery_seconds);

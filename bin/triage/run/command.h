@@ -30,11 +30,11 @@ struct command {
     bool is_asked_to_stop;
 };
 
-/* Comes before any file is opened. From here to job_finish, no signal ends this process. */
+/* Comes before any file is opened. Until command_finish, no signal ends this process. */
 void command_prepare(struct command *command);
 /* Returns when the command has ended. */
 void command_run(struct command *command);
-/* Completes the output and its transcripts, and gives signals their usual effect again. */
+/* Completes the output and its transcripts, and lets signals end this process again. */
 void command_finish(struct command *command);
 bool command_has_failed(const struct command *command);
 /* Ends this process as the command ended. */

@@ -1,8 +1,8 @@
 #include "supervise.h"
 
 #include "common/clock.h"
+#include "common/terminal.h"
 
-#include <fcntl.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,16 +64,6 @@ static void take_signal(struct command *command, const siginfo_t *info)
         kill(command->pid, SIGWINCH);
 }
 
-static bool is_in_foreground(void)
-{
-    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (terminal < 0)
-        return false;
-    bool is_ours = tcgetpgrp(terminal) == getpgrp();
-    close(terminal);
-    return is_ours;
-}
-
 static bool is_pending(int signal_number)
 {
     sigset_t pending;
@@ -86,7 +76,7 @@ static bool is_stop_of_whole_job(const struct command *command)
 {
     if (command->is_asked_to_stop || is_pending(SIGTSTP))
         return true;
-    return shares_our_group(command) && is_in_foreground();
+    return shares_our_group(command) && terminal_is_in_foreground();
 }
 
 static void stop_with_command(struct command *command, int signal_number)

@@ -16,13 +16,6 @@ result() {
     wait "${started[$1]}"
     status=$? last_command=$1 out=$(<"$1.out") err=$(<"$1.err")
 }
-# One signal, as a scheduler sends. On a loaded machine timeout's second would cut the report short.
-end_after() {
-    setsid "${@:2}" &
-    sleep "$1"
-    kill -- "-$!"
-    wait $! 2>/dev/null
-}
 
 two_ranks='for rank in 0 1; do RANK=$rank WORLD_SIZE=2 "$@" & done; wait'
 begin stalled cuda-triage run --stall=3s --capture=stalled.json -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
@@ -30,9 +23,9 @@ begin ticking timeout 8 cuda-triage run --stall=2s -- "$python" "$job" tick
 begin computing timeout 8 cuda-triage run --stall=2s -- "$python" "$job" compute
 begin scripted timeout 8 cuda-triage run --stall=2s -- bash -c 'while :; do /bin/true; done'
 begin remote timeout 8 cuda-triage run --stall=2s -- bash -c 'cp /bin/sleep srun; ./srun 600'
-begin told end_after 50 cuda-triage run -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
+begin told timeout 50 cuda-triage run -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
 begin noticed timeout 52 cuda-triage run --stall=24s -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
-begin ended end_after 27 cuda-triage run --json -- env RANK=0 WORLD_SIZE=1 "$python" "$job" take_from_queue
+begin ended timeout 27 cuda-triage run --json -- env RANK=0 WORLD_SIZE=1 "$python" "$job" take_from_queue
 begin unrelated timeout 22 cuda-triage run -- sleep 600
 begin summary env CUDA_VISIBLE_DEVICES=0,1 cuda-triage run --summary --capture=summary.json -- bash -c 'echo "0 $$ 10 5" >"$STANDIN_USERS"; sleep 21'
 begin busy cuda-triage run --summary --json -- bash -c 'echo "1 $$ 95 50" >"$STANDIN_USERS"; sleep 3; exit 7'

@@ -133,6 +133,23 @@ expect 'the command dies with us' eventually has_gone "$command"
 run timeout --preserve-status 0.5 cuda-triage run -- perl -e 'setpgrp; sleep 20'
 expect_status 143
 
+# Such a second signal may come after the command has ended, and must not cut the diagnosis short.
+for name in TERM HUP INT; do
+    : >report
+    cuda-triage run --json --output=report -- perl -e '
+        $SIG{$_} = sub { print "CUDA error: an illegal memory access was encountered\n"; exit 9 } for qw(TERM HUP INT);
+        print STDERR "$$\n"; select undef, undef, undef, 0.05 while 1' >heard 2>pid &
+    wrapper=$!
+    eventually test -s pid
+    perl -MTime::HiRes=time,sleep -e '($name, $wrapper, $command) = @ARGV; kill $name, $wrapper;
+        do { $end = time + 0.5; sleep 0.001 } while kill 0, $command;
+        sleep 0.001 while time < $end && kill $name, -$wrapper' $name "$wrapper" "$(<pid)"
+    wait "$wrapper"
+    expect_equal "$name $?" "$name 9"
+    expect "the diagnosis survives a repeated $name" grep -q kernel-fault report
+    rm pid
+done
+
 # What the command has written survives SIGKILL, even while the reader is slow.
 mkfifo slow
 for target in '$PPID' 0; do

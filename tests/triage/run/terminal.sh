@@ -85,6 +85,18 @@ press "C-\\"
 shows 'total 1'
 shows 'status 5'
 
+# One Ctrl-C ends a diagnosis, which here waits for a reader.
+mkfifo unread
+echo 'echo $$ $PPID >pids; echo "CUDA error: misaligned address"; exit 1' >script
+enter 'clear; cuda-triage run --output=unread -- bash script'
+shows 'CUDA error: misaligned address'
+read -r command wrapper <pids
+takes_interrupt() { ! (($(awk '/^SigBlk/ { print "0x" $2 }' "/proc/$wrapper/status") & 2)); }
+eventually takes_interrupt
+expect 'the diagnosis is under way' is_running "$wrapper"
+press C-c
+expect 'Ctrl-C ends it' eventually has_gone "$wrapper"
+
 # Job control
 start 'echo $$ $PPID >pids; echo ready; read -r line; echo "got $line"; stty size <&2; exit 4'
 shows ready

@@ -125,6 +125,17 @@ done
 run cuda-triage summarize --expect-nodes=a1,a2 <(bare a1 ok)
 expect_status 1
 
+# Nodes without a verdict are grouped by the reason.
+{
+    for host in a1 a3; do bare $host unknown | jq -c '.why_unknown = "no GPU was tested"'; done
+    bare a2 unknown | jq -c '.why_unknown = "the driver did not answer"'
+    bare a4 ok
+} >no-verdict
+run cuda-triage summarize --json no-verdict
+expect_json '[.why_unknown[] | [.reason, .hostlist]]' '[["no GPU was tested","a[1,3]"],["the driver did not answer","a2"]]'
+run cuda-triage summarize no-verdict
+expect_out 'the driver did not answer'
+
 long=$(printf '%200s' '')
 run cuda-triage summarize <(bare "a${long}x" ok && bare "a${long}y" ok)
 expect_out '2 nodes answered'
