@@ -96,6 +96,7 @@ eventually takes_interrupt
 expect 'the diagnosis is under way' is_running "$wrapper"
 press C-c
 expect 'Ctrl-C ends it' eventually has_gone "$wrapper"
+has_gone "$wrapper" || kill -KILL "$wrapper"
 
 # Job control
 start 'echo $$ $PPID >pids; echo ready; read -r line; echo "got $line"; stty size <&2; exit 4'
