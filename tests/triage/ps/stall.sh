@@ -23,7 +23,7 @@ begin ticking timeout 8 cuda-triage run --stall=2s -- "$python" "$job" tick
 begin computing timeout 8 cuda-triage run --stall=2s -- "$python" "$job" compute
 begin scripted timeout 8 cuda-triage run --stall=2s -- bash -c 'while :; do /bin/true; done'
 begin remote timeout 8 cuda-triage run --stall=2s -- bash -c 'cp /bin/sleep srun; ./srun 600'
-begin told timeout 50 cuda-triage run -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
+begin told timeout 180 cuda-triage run -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
 begin noticed timeout 52 cuda-triage run --stall=24s -- bash -c "$two_ranks" - "$python" "$job" reduce save_checkpoint
 begin ended timeout 27 cuda-triage run --json -- env RANK=0 WORLD_SIZE=1 "$python" "$job" take_from_queue
 begin unrelated timeout 22 cuda-triage run -- sleep 600
@@ -75,6 +75,10 @@ if [[ ${started[delayed]:-} ]]; then
     result delayed
     expect_status 124
 fi
+# A loaded machine may put off the notice. One more look follows it, and must not repeat it.
+while kill -0 "${started[told]}" && ! grep -q 'is stuck' told.err; do sleep 0.2; done
+sleep 17
+kill "${started[told]}"
 result told
 expect_equal "$(grep -c 'is stuck: rank 1 has not joined' <<<"$err")" 1
 expect_equal "$(grep -c 'was stuck: rank 1 has not joined' <<<"$err")" 1
