@@ -3,11 +3,16 @@
 
 #include <time.h>
 
-static inline double clock_seconds(void)
+static inline double clock_seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static inline double clock_seconds(void)
+{
+    return clock_seconds_on(CLOCK_MONOTONIC);
 }
 
 #endif

@@ -126,13 +126,6 @@ static int await_signal(const sigset_t *signals, siginfo_t *info, double until)
     return sigtimedwait(signals, info, &wait);
 }
 
-static double cpu_seconds(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 void supervise(struct command *command)
 {
     double started_at = clock_seconds(), earliest_look = started_at + shortest_pause;
@@ -152,11 +145,12 @@ void supervise(struct command *command)
         if (clock_seconds() < next_look)
             continue;
         /* Not the time that passes, or one delay on a loaded node would put off looks for long. */
-        double cpu_before = cpu_seconds();
+        double cpu_before = clock_seconds_on(CLOCK_THREAD_CPUTIME_ID);
         command->look(command->pid);
         follow_window(command);
+        double cpu_used = clock_seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
         double now = clock_seconds();
-        earliest_look = now + MAX(shortest_pause, (cpu_seconds() - cpu_before) / most_time_looking);
+        earliest_look = now + MAX(shortest_pause, cpu_used / most_time_looking);
         next_look = MAX(earliest_look, now + MIN(longest_pause, (now - started_at) / 2));
         awaited = command->taken;
     }
