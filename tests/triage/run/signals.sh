@@ -30,10 +30,12 @@ has_probes() { [[ $(children | wc -w) == 3 ]]; }
 are_new() { has_probes && [[ $(children) != "$1" ]]; }
 
 # start [PERL]: sets $wrapper and $command. The command prints each signal's name.
+# A handler in %SIG runs once for signals that arrive together, so RTMIN's is set by sigaction.
 start() {
     : >heard
-    cuda-triage run -- perl -e "${1:-}"'; $| = 1;
-        $SIG{$_} = sub { print "$_[0]\n" } for qw(HUP INT QUIT USR1 USR2 ALRM RTMIN NUM35);
+    cuda-triage run -- perl -MPOSIX -e "${1:-}"'; $| = 1;
+        $SIG{$_} = sub { print "$_[0]\n" } for qw(HUP INT QUIT USR1 USR2 ALRM NUM35);
+        sigaction SIGRTMIN, POSIX::SigAction->new(sub { syswrite STDOUT, "RTMIN\n" });
         $SIG{TERM} = sub { print "saved\n"; exit 9 };
         print STDERR "$$\n"; select undef, undef, undef, 0.05 while 1' >heard 2>pid &
     wrapper=$!
@@ -63,14 +65,13 @@ if natively 'real-time signals'; then
     expect 'the same signal, to us alone, is passed on' eventually awk 'END { exit NR != 3 }' heard
 fi
 
-# heard_in_all COUNT [TEST]: the marker comes after any copy that is still on its way.
+# heard_in_all COUNT: the marker comes after any copy that is still on its way.
 heard_in_all() {
     local markers
     markers=$(grep -c NUM35 heard)
     kill -35 "$wrapper"
     eventually awk -v before="$markers" '/NUM35/ { count++ } END { exit count <= before }' heard
-    run grep -c RTMIN heard
-    expect "the count of signals is ${2:--eq} $1" test "$out" "${2:--eq}" "$1"
+    expect_equal "$(grep -c RTMIN heard)" "$1"
 }
 
 if natively 'real-time signals'; then
@@ -79,8 +80,7 @@ if natively 'real-time signals'; then
         kill -RTMIN -- "-$wrapper"
         sleep $pause
     done
-    # Perl runs its handler once for signals that arrive together.
-    heard_in_all 9 -le
+    heard_in_all 9
     kill "$wrapper"
     wait "$wrapper"
     start 'setpgrp'
